@@ -1,0 +1,1 @@
+"""Fill the blanked number in a news headline."""

@@ -1,0 +1,1 @@
+"""Typed records, and reading, writing and fetching their files."""

@@ -1,0 +1,62 @@
+"""Turn a data source, a path or a Hub id, into a file on this machine."""
+
+import json
+import logging
+from pathlib import Path
+
+import regex
+
+from numfill.corpora.public import HUB_REVISIONS, public_files
+from numfill.corpora.storage import atomic_write, cache_dir, digest
+from numfill.errors import NumfillError
+from numfill.shipped import locate
+
+log = logging.getLogger(__name__)
+
+_HUB_ID = regex.compile(
+    r"(?P<repo>\w[\w.-]*/[\w.-]+)(?::(?P<config>[\w.-]*))?(?::(?P<split>[\w.-]+))?"
+    r"(?:@(?P<revision>[\w./-]+))?"
+)
+_DEFAULT_CONFIGS = {"openai/gsm8k": "main"}
+_FILE_SUFFIXES = {".json", ".jsonl", ".csv", ".tsv", ".txt", ".parquet", ".xlsx"}
+
+
+def source_file(source: str) -> Path:
+    """The source's file. `owner/name[:config[:split]][@revision]` is downloaded once."""
+    path = locate(source)
+    if path.is_file():
+        return path
+    if path.is_dir():
+        raise NumfillError(f"{path}: this is a folder; name a file in it")
+    hub_id = _HUB_ID.fullmatch(source)
+    if hub_id and path.suffix.lower() not in _FILE_SUFFIXES and not path.parent.is_dir():
+        repo = hub_id["repo"]
+        return _hub_copy(
+            repo,
+            hub_id["config"] or _DEFAULT_CONFIGS.get(repo),
+            hub_id["split"] or "train",
+            hub_id["revision"] or HUB_REVISIONS.get(repo),
+        )
+    is_public = any(path == file.path for file in public_files())
+    advice = ". `numfill fetch` downloads it." if is_public else ""
+    raise NumfillError(f"{path}: no such file{advice}")
+
+
+def _hub_copy(repo: str, config: str | None, split: str, revision: str | None) -> Path:
+    folder = cache_dir() / "hub-v1" / digest(repo, config, split, revision)[:16]
+    path = folder / f"{repo.partition('/')[2]}.jsonl"
+    if path.is_file():
+        return path
+    import datasets
+
+    log.info("fetching %s from the Hub", repo)
+    try:
+        rows = datasets.load_dataset(repo, config, split=split, revision=revision)
+    except Exception as error:  # The Hub client and each file format raise their own.
+        raise NumfillError(
+            f"{repo}: no such file, and it could not be loaded as a Hub data set: {error}"
+        ) from error
+    with atomic_write(path) as out:
+        for row in rows:
+            out.write(json.dumps(row, default=str) + "\n")
+    return path

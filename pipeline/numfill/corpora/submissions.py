@@ -1,0 +1,73 @@
+"""The competition's files: which IDs a submission carries, and its two layouts."""
+
+import csv
+from collections.abc import Sequence
+from pathlib import Path
+
+import regex
+
+from numfill.corpora.cells import id_cell
+from numfill.corpora.readers import refuse_repeated_ids
+from numfill.corpora.records import Headline, RowId
+from numfill.corpora.storage import atomic_write, write_json
+from numfill.corpora.tables import read_rows
+from numfill.errors import NumfillError
+
+_FORMULA = regex.compile(r"[=+@]|-(?!\d+$)")
+
+
+def submission_ids(rows: Sequence[Headline], source: Path, sample: Path | None) -> list[RowId]:
+    """The rows' own IDs, else the sample submission's by position, else a count from 0."""
+    ids = [row.id for row in rows]
+    with_own = sum(row.has_own_id for row in rows)
+    if 0 < with_own < len(rows):
+        number = next(n for n, row in enumerate(rows, start=1) if not row.has_own_id)
+        raise NumfillError(f"{source}: data row {number} has no ID, though other rows do")
+    if sample is not None:
+        sample_ids = _sample_ids(sample)
+        if len(sample_ids) != len(rows):
+            raise NumfillError(
+                f"{sample} has {len(sample_ids)} rows but {source} has {len(rows)}. "
+                "data.sample_submission must be the sample for that file."
+            )
+        if not with_own:
+            ids, source = sample_ids, sample
+    refuse_repeated_ids(source, ids)
+    for row_id in ids:
+        if _FORMULA.match(str(row_id)):
+            raise NumfillError(f"{source}: a spreadsheet would run the ID {row_id!r} as a formula")
+    return ids
+
+
+def _sample_ids(path: Path) -> list[RowId]:
+    ids = []
+    for row in read_rows(path, lambda columns: "id" in columns, "`ID`"):
+        row_id = id_cell(row)
+        if row_id is None:
+            raise NumfillError(f"{row.place}: no ID")
+        ids.append(row_id)
+    return ids
+
+
+def write_kaggle_csv(path: Path, ids: Sequence[RowId], answers: Sequence[str]) -> None:
+    with atomic_write(path) as out:
+        writer = csv.writer(out, lineterminator="\n")
+        writer.writerow(["ID", "Pred"])
+        writer.writerows(zip(ids, answers, strict=True))
+
+
+def write_semeval_json(path: Path, rows: Sequence[Headline], answers: Sequence[str]) -> None:
+    """The calculation is left empty: the one in the input is the gold one, not ours."""
+    write_json(
+        path,
+        [
+            ({"id": row.id} if row.has_own_id else {})
+            | {
+                "news": row.news,
+                "masked headline": row.masked_headline,
+                "calculation": "",
+                "ans": answer,
+            }
+            for row, answer in zip(rows, answers, strict=True)
+        ],
+    )

@@ -1,0 +1,172 @@
+"""Rows of named cells, from JSON, JSON Lines, CSV, TSV, xlsx or Parquet."""
+
+import csv
+import io
+import json
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import regex
+
+from numfill.corpora.decoding import read_text
+from numfill.errors import NumfillError
+
+HeaderTest = Callable[[Collection[str]], bool]
+# The cell of a column that a row gives twice, with different values.
+AMBIGUOUS = object()
+
+_DELIMITERS = "\t,;|"
+_ROWS_ABOVE_HEADER = 30
+_LONGEST_CELL = 2**31 - 1
+_SPACE = regex.compile(r"\s*+")
+_OPENS_AS_JSON = regex.compile(r'\s*+(?:\[\s*+(?:[{\]]|$)|\{\s*+["}])')
+# Decimals stay text, so that 37.50 keeps its zero.
+_JSON = json.JSONDecoder(parse_float=str, parse_constant=lambda _: None, strict=False)
+
+
+class NoHeaderError(NumfillError):
+    """The file is neither JSON nor a table with the columns that were asked for."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """Cells by `column_key`, and the file and row to name in an error."""
+
+    place: str
+    cells: dict[str, Any]
+
+
+@lru_cache(maxsize=1024)
+def column_key(name: str) -> str:
+    """`Masked Headline`, `masked_headline` and `maskedHeadline` are one column."""
+    return "".join(filter(str.isalnum, name)).lower()
+
+
+def read_rows(path: Path, is_header: HeaderTest, expected: str) -> Iterator[Row]:
+    """Every row that is not empty. `expected` describes the columns that `is_header` wants."""
+    try:
+        with path.open("rb") as stream:
+            magic = stream.read(4)
+    except OSError as error:
+        raise NumfillError(f"{path}: cannot be read: {error.strerror}") from error
+    if magic == b"PAR1":
+        return _object_rows(path, _parquet_objects(path))
+    if magic == b"PK\x03\x04":
+        grids: Iterable[Iterable[Sequence[Any]]] = _sheets(path)
+    else:
+        text = read_text(path)
+        if _OPENS_AS_JSON.match(text) or path.suffix.lower() == ".json":
+            return _object_rows(path, _json_objects(path, text))
+        grids = (_delimited(path, text, mark) for mark in _header_delimiters(text, is_header))
+    for grid in grids:
+        numbered = enumerate(grid, start=1)
+        for _, cells in islice(numbered, _ROWS_ABOVE_HEADER):
+            header = [column_key(str(cell or "")) for cell in cells]
+            if is_header(header):
+                return _grid_rows(path, header, numbered)
+    raise NoHeaderError(f"{path}: found no header row with {expected}")
+
+
+def _named(place: str, pairs: Iterable[tuple[str, Any]]) -> Row:
+    cells: dict[str, Any] = {}
+    for key, value in pairs:
+        if key and cells.setdefault(key, value) != value:
+            cells[key] = AMBIGUOUS
+    return Row(place, cells)
+
+
+def _object_rows(path: Path, objects: Iterable[Any]) -> Iterator[Row]:
+    """A bare value, as in `["5", "7"]`, becomes the cell `value`."""
+    for number, item in enumerate(objects, start=1):
+        place = f"{path}, row {number}"
+        if not isinstance(item, Mapping):
+            yield Row(place, {"value": item})
+        elif item:
+            yield _named(place, ((column_key(name), value) for name, value in item.items()))
+
+
+def _json_objects(path: Path, text: str) -> Iterator[Any]:
+    """The rows of an array, of JSON Lines, or of an object that wraps one array."""
+    position = 0
+    while (position := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
+        try:
+            value, position = _JSON.raw_decode(text, position)
+        except json.JSONDecodeError as error:
+            raise NumfillError(
+                f"{path}, line {error.lineno}, column {error.colno}: the JSON is cut off or "
+                f"malformed ({error.msg})"
+            ) from error
+        except (ValueError, RecursionError) as error:
+            raise NumfillError(f"{path}: a JSON value is too long or too deeply nested") from error
+        if isinstance(value, dict) and len(value) == 1:
+            (inner,) = value.values()
+            value = inner if isinstance(inner, list) else value
+        yield from value if isinstance(value, list) else [value]
+
+
+def _header_delimiters(text: str, is_header: HeaderTest) -> Iterator[str]:
+    """The delimiter under which one of the first lines is a header, if there is one."""
+    csv.field_size_limit(_LONGEST_CELL)
+    for line in text.split("\n", _ROWS_ABOVE_HEADER)[:_ROWS_ABOVE_HEADER]:
+        for delimiter in sorted(_DELIMITERS, key=line.count, reverse=True):  # On a tie, a tab.
+            cells = next(csv.reader([line], delimiter=delimiter), [])
+            if is_header([column_key(cell) for cell in cells]):
+                yield delimiter
+                return
+
+
+def _delimited(path: Path, text: str, delimiter: str) -> Iterator[list[str]]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True, skipinitialspace=True)
+    widths = deque([0], maxlen=2)
+    try:
+        for cells in reader:
+            widths.append(len(cells))
+            yield cells
+    except csv.Error as error:
+        raise NumfillError(
+            f"{path}, line {reader.line_num}: the file is cut off, or a quote is not closed or "
+            f"not doubled ({error})"
+        ) from error
+    if widths[-1] < widths[0] and text.rpartition("\n")[2].strip(f" {delimiter}"):
+        raise NumfillError(f"{path}, line {reader.line_num}: the file is cut off within this row")
+
+
+def _grid_rows(
+    path: Path, header: list[str], numbered: Iterable[tuple[int, Sequence[Any]]]
+) -> Iterator[Row]:
+    for number, cells in numbered:
+        filled = [cell is not None and str(cell).strip() != "" for cell in cells]
+        place = f"{path}, row {number}"
+        if any(filled[len(header) :]):
+            raise NumfillError(
+                f"{place}: {len(cells)} cells under {len(header)} columns. "
+                "Put quotes around a value that holds the delimiter."
+            )
+        if any(filled):
+            yield _named(place, zip(header, cells, strict=False))
+
+
+def _parquet_objects(path: Path) -> Iterator[Any]:
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        for batch in pyarrow.parquet.ParquetFile(path).iter_batches():
+            yield from batch.to_pylist()
+    except (pyarrow.ArrowException, OSError) as error:
+        raise NumfillError(f"{path}: the Parquet file is cut off or damaged ({error})") from error
+
+
+def _sheets(path: Path) -> list[list[tuple[Any, ...]]]:
+    import openpyxl
+
+    try:
+        book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), data_only=True)
+    except Exception as error:  # openpyxl passes on whatever the zip and XML readers raise.
+        raise NumfillError(f"{path}: not a readable xlsx workbook ({error})") from error
+    return [list(sheet.iter_rows(values_only=True)) for sheet in book.worksheets]

@@ -1,0 +1,41 @@
+"""Read YAML that a user wrote."""
+
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from numfill.corpora.decoding import read_text
+from numfill.errors import NumfillError
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses a repeated key, where PyYAML would silently keep the last."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(
+                    problem=f"`{key.value}` is given twice", problem_mark=key.start_mark
+                )
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def parse_yaml(text: str, origin: str) -> Any:
+    try:
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise NumfillError(f"{origin}{line}: not valid YAML: {error.problem}") from error
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise NumfillError(f"{origin}: not valid YAML: {error}") from error
+
+
+def read_yaml_mapping(path: Path) -> dict[Any, Any]:
+    content = parse_yaml(read_text(path), str(path))
+    if not isinstance(content, dict):
+        raise NumfillError(f"{path}: expected `key: value` lines")
+    return content

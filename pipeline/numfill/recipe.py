@@ -1,0 +1,163 @@
+"""Every setting of a run, validated. docs/recipes.md describes each key."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
+
+
+def _as_list(value: object) -> object:
+    if value is None:
+        return []
+    return [value] if isinstance(value, str) else value
+
+
+Name = Annotated[str, Field(min_length=1)]
+Names = Annotated[list[Name], BeforeValidator(_as_list)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+        defer_build=True,
+    )
+
+
+class ModelSettings(Section):
+    name: Name
+    revision: Name | None = None
+    dtype: Literal["auto", "float32", "bfloat16"] = "auto"
+    allow_pickle: bool = False
+
+
+class DataSettings(Section):
+    train: Names = []
+    eval: Name | None = None
+    test: Name | None = None
+    sample_submission: Name | None = None
+    drop_eval_overlap: bool = True
+    validation_rows: NonNegativeInt = 500
+    max_train_rows: PositiveInt | None = None
+
+
+class PromptSettings(Section):
+    system: Name | None = "numfill:prompts/system.txt"
+    headline: Name = "numfill:prompts/headline.txt"
+    problem: Name = "numfill:prompts/problem.txt"
+    max_tokens: PositiveInt = 1024
+
+
+class EndpointSettings(Section):
+    base_url: Name | None = None
+    api_key_env: Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")] = "OPENAI_API_KEY"
+    max_tokens: PositiveInt = 16
+    concurrency: PositiveInt = 8
+    retries: NonNegativeInt = 5
+    timeout_seconds: PositiveFloat = 60
+
+
+class DiscoverSettings(Section):
+    enabled: bool = True
+    sources: Names = []
+    variable_only: bool = True
+    keep: Literal["application", "calculation", "all"] = "application"
+    max_problems: PositiveInt | None = None
+    classifier: Literal["local", "endpoint"] = "local"
+    model: Name | None = None
+    prompt: Name = "numfill:prompts/discover.yaml"
+    endpoint: EndpointSettings = Field(default_factory=EndpointSettings)
+
+    @model_validator(mode="after")
+    def _endpoint_names_its_model(self) -> Self:
+        if self.enabled and self.classifier == "endpoint" and self.model is None:
+            raise ValueError("classifier=endpoint needs discover.model, the model that it serves")
+        return self
+
+
+class AugmentSettings(Section):
+    enabled: bool = True
+    copies: NonNegativeInt = 1
+    keep_dateline_first: bool = True
+    keep_questions_last: bool = True
+
+
+class AlignSettings(Section):
+    enabled: bool = True
+
+
+class TrainSettings(Section):
+    enabled: bool = True
+    epochs: PositiveFloat = 1
+    max_steps: PositiveInt | None = None
+    batch_size: PositiveInt = 8
+    accumulation: PositiveInt = 1
+    learning_rate: PositiveFloat = 2e-5
+    warmup_share: Annotated[float, Field(ge=0, lt=1)] = 0.03
+    weight_decay: NonNegativeFloat = 0
+    dropout: bool = True
+    checkpoint_steps: PositiveInt = 500
+    log_steps: PositiveInt = 10
+    report_to: Names = []
+
+
+class InferSettings(Section):
+    batch_size: PositiveInt = 16
+    constrain: bool = True
+    max_new_tokens: PositiveInt | None = None
+    temperature: NonNegativeFloat = 0
+
+
+class PostprocessSettings(Section):
+    mode: Literal["none", "nearest"] = "none"
+
+
+class SubmitSettings(Section):
+    answers: Literal["written", "numeric"] = "written"
+
+
+class Recipe(Section):
+    run_dir: Name
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    reuse_siblings: bool = True
+    model: ModelSettings
+    data: DataSettings
+    prompt: PromptSettings = Field(default_factory=PromptSettings)
+    discover: DiscoverSettings = Field(default_factory=DiscoverSettings)
+    augment: AugmentSettings = Field(default_factory=AugmentSettings)
+    align: AlignSettings = Field(default_factory=AlignSettings)
+    train: TrainSettings = Field(default_factory=TrainSettings)
+    infer: InferSettings = Field(default_factory=InferSettings)
+    postprocess: PostprocessSettings = Field(default_factory=PostprocessSettings)
+    submit: SubmitSettings = Field(default_factory=SubmitSettings)
+
+    @model_validator(mode="after")
+    def _has_data(self) -> Self:
+        if self.train.enabled and not self.data.train:
+            raise ValueError("data.train is empty. Name a file, or set train.enabled=false")
+        if self.data.eval is None and self.data.test is None:
+            raise ValueError("there is nothing to answer. Set data.eval or data.test")
+        return self
+
+    @property
+    def training_sources(self) -> list[str]:
+        return self.data.train if self.train.enabled else []
+
+    @property
+    def maths_sources(self) -> list[str]:
+        return self.discover.sources if self.train.enabled and self.discover.enabled else []
+
+    @property
+    def classes_problems(self) -> bool:
+        return bool(self.maths_sources) and self.discover.keep != "all"

@@ -1,0 +1,1 @@
+"""Numerals, sentences and answers: pure functions on text."""

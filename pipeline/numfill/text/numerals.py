@@ -1,0 +1,39 @@
+"""Numbers written in digits. They stay text, since `09`, `7.0` and `9/11` are all answers."""
+
+from decimal import Decimal
+
+import regex
+
+_DECIMAL = r"(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?|\.[0-9]+"
+
+# Dates, scores and times count: 9/11, 50-50, 4:20. Constrained decoding uses this pattern too.
+ANSWER_PATTERN = rf"-?[0-9]+/[0-9]+|[0-9]+(?:[/:-][0-9]+)+|-?(?:{_DECIMAL})"
+
+_ANSWER = regex.compile(ANSWER_PATTERN)
+_PLAIN = regex.compile(rf"-?(?:{_DECIMAL})")
+_IN_TEXT = regex.compile(
+    r"""
+    (?: (?<![\w.,%)-]) [-−] )?               # a sign, but not the hyphen of F-16 or 5-7
+    (?: [0-9]++ (?:[/:][0-9]++)++
+      | (?: [0-9]{1,3} (?:,[0-9]{3}(?![0-9]))++ | [0-9]++ ) (?:\.[0-9]++)?
+      | (?<![\w.]) \.[0-9]++
+    )
+    """,
+    regex.VERBOSE,
+)
+
+
+def is_answer(text: str) -> bool:
+    """Whether the whole text is a number in a form that can fill a headline."""
+    return _ANSWER.fullmatch(text) is not None
+
+
+def value_of(text: str) -> Decimal | None:
+    """The value of a plain decimal. `9/11` has none: it may be a date."""
+    return Decimal(text.replace(",", "")) if _PLAIN.fullmatch(text) else None
+
+
+def numbers_in(text: str) -> list[str]:
+    """Each number in digits, as written, in order."""
+    found = (match[0].replace("−", "-") for match in _IN_TEXT.finditer(text))
+    return [number if is_answer(number) else number.lstrip("-") for number in found]

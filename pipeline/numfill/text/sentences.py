@@ -1,0 +1,43 @@
+"""Split an article into its dateline and its sentences."""
+
+import regex
+import sentencex
+
+# "(Oct 7, 2014  12:40 PM CDT)". NumHG writes "(NoneDate)" where it has none.
+_DATELINE = regex.compile(r"\s*\((?:NoneDate|\p{L}{3,9}\.? \d{1,2}, \d{4}[^()]{0,30})\)")
+
+# Where sentencex needs correcting on news: it runs on after "(An aside.)", and it stops at
+# "Ms. Lee", "5 p.m. Monday" and "Why? she asked". A lone letter may open a maths sentence.
+_AFTER_ASIDE = regex.compile(r"(?<=[\p{Ll}0-9]{2}[.?!]\)\s)(?=\s*+\p{Lu})")
+_FALSE_STOP = regex.compile(
+    r"""
+    (?<=\bMs\.\s*)
+    | (?<=\b[ap]\.m\.\s*) \s*+ (?:\p{Lu}\p{Ll}+day|[ECMP][SD]?T|GMT|Eastern|Pacific)\b
+    | (?<=[?!]\s*) \s*+ \p{Ll}{2}
+    """,
+    regex.VERBOSE,
+)
+
+
+def split_dateline(article: str) -> tuple[str, str]:
+    """The dateline (empty if there is none) and the rest."""
+    match = _DATELINE.match(article)
+    end = match.end() if match else 0
+    return article[:end].strip(), article[end:].strip()
+
+
+def split_sentences(text: str) -> list[str]:
+    """Sentences, stripped. Splits fall only on white space, so no word is ever altered."""
+    groups: list[list[str]] = []
+    for segment in sentencex.segment("en", text):
+        for piece in filter(None, _AFTER_ASIDE.split(segment)):
+            if groups and not _is_boundary(groups[-1][-1], piece):
+                groups[-1].append(piece)
+            else:
+                groups.append([piece])
+    return [sentence for group in groups if (sentence := "".join(group).strip())]
+
+
+def _is_boundary(before: str, after: str) -> bool:
+    spaced = before[-1].isspace() or after[0].isspace()
+    return spaced and not _FALSE_STOP.match(before + after, pos=len(before))
