@@ -1,0 +1,1 @@
+"""Prompts as token ids, the trainer, the engines and the classifiers."""

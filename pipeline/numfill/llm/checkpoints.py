@@ -1,0 +1,71 @@
+"""Tell whole checkpoints from half-written ones."""
+
+import logging
+import shutil
+from pathlib import Path
+
+from numfill.corpora.storage import read_json, write_json
+from numfill.errors import NumfillError
+
+log = logging.getLogger(__name__)
+
+_SEAL = "numfill-checkpoint.json"
+_FORMAT = 1
+_KEPT = 2
+
+
+def seal(checkpoint: Path, ranks: int) -> None:
+    """Mark a checkpoint as whole, and only then delete older ones."""
+    files = [path for path in checkpoint.rglob("*") if path.is_file() and path.name != _SEAL]
+    sizes = {path.relative_to(checkpoint).as_posix(): path.stat().st_size for path in files}
+    write_json(checkpoint / _SEAL, {"format": _FORMAT, "ranks": ranks, "sizes": sizes})
+    earlier = [path for path in _newest_first(checkpoint.parent) if _step(path) < _step(checkpoint)]
+    for path in earlier[_KEPT - 1 :]:
+        _remove(path)
+
+
+def last_whole_checkpoint(folder: Path, ranks: int) -> Path | None:
+    for checkpoint in _newest_first(folder):
+        if not (checkpoint / _SEAL).is_file():
+            log.warning("%s was left half-written; passing over it", checkpoint)
+            continue
+        sealed = read_json(checkpoint / _SEAL)
+        damaged = [
+            name
+            for name, size in sealed["sizes"].items()
+            if not (checkpoint / name).is_file() or (checkpoint / name).stat().st_size != size
+        ]
+        if any("optim" in name and not (checkpoint / name).exists() for name in damaged):
+            raise NumfillError(
+                f"{checkpoint}: its optimizer state is gone, so training cannot continue from it "
+                "as if unbroken. Restore the file, or delete this checkpoint."
+            )
+        if damaged:
+            log.warning("%s is damaged (%s); passing over it", checkpoint, damaged[0])
+        elif sealed["ranks"] != ranks:
+            raise NumfillError(
+                f"{checkpoint}: it was written by {sealed['ranks']} ranks and this run has "
+                f"{ranks}. Use the same number, or delete {folder} to start again."
+            )
+        else:
+            return checkpoint
+    return None
+
+
+def remove_checkpoints(folder: Path) -> None:
+    for checkpoint in _newest_first(folder):
+        _remove(checkpoint)
+
+
+def _remove(checkpoint: Path) -> None:
+    (checkpoint / _SEAL).unlink(missing_ok=True)
+    shutil.rmtree(checkpoint)
+
+
+def _step(checkpoint: Path) -> int:
+    return int(checkpoint.name.removeprefix("checkpoint-"))
+
+
+def _newest_first(folder: Path) -> list[Path]:
+    found = [p for p in folder.glob("checkpoint-*") if p.name[len("checkpoint-") :].isdecimal()]
+    return sorted(found, key=_step, reverse=True)

@@ -1,0 +1,75 @@
+"""Class each distinct maths problem once, with the classifier that a recipe names."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Protocol
+
+from numfill.corpora.journal import Journal
+from numfill.corpora.storage import digest
+from numfill.errors import NumfillError
+from numfill.llm.model_source import ModelSource, find_model
+from numfill.llm.prompts import DiscoverPrompt, Label
+from numfill.progress import progress
+from numfill.recipe import Recipe
+
+
+class Classifier(Protocol):
+    def classify(self, problems: Sequence[str]) -> Iterator[tuple[int, Label | None]]:
+        """Each problem's index and label, in any order. None where no label could be had."""
+        ...
+
+
+def problem_key(question: str) -> str:
+    return digest(question.split())[:32]
+
+
+def local_classifier_model(recipe: Recipe) -> ModelSource:
+    name = recipe.discover.model
+    if name in (None, recipe.model.name):
+        return find_model(recipe.model)
+    return find_model(recipe.model.model_copy(update={"name": name, "revision": None}))
+
+
+def classifier_identity(recipe: Recipe) -> dict[str, Any]:
+    """What decides a verdict. An endpoint goes by its model's name: addresses come and go."""
+    settings = recipe.discover
+    model: object
+    if settings.classifier == "endpoint":
+        model = {"served": settings.model, "max_tokens": settings.endpoint.max_tokens}
+    else:
+        model = local_classifier_model(recipe).identity()
+    return {"model": model, "prompt": asdict(DiscoverPrompt.load(settings.prompt))}
+
+
+def open_classifier(recipe: Recipe) -> Classifier:
+    settings = recipe.discover
+    prompt = DiscoverPrompt.load(settings.prompt)
+    if settings.classifier == "endpoint":
+        from numfill.llm.endpoint_classifier import EndpointClassifier
+
+        return EndpointClassifier(settings.model or "", prompt, settings.endpoint)
+    from numfill.llm.local_classifier import LocalClassifier
+
+    return LocalClassifier(local_classifier_model(recipe), prompt)
+
+
+def class_problems(recipe: Recipe, questions: dict[str, str], cache: Path) -> dict[str, Label]:
+    """Labels by key. Each is cached as it arrives; an unlabelled problem is not."""
+    journal = Journal(cache, "verdicts", classifier_identity(recipe))
+    keys = [key for key in questions if key not in journal.entries]
+    if keys:
+        classifier = open_classifier(recipe)
+        with progress("discover", len(questions), len(questions) - len(keys)) as advance:
+            for index, label in classifier.classify([questions[key] for key in keys]):
+                if label:
+                    journal.add(keys[index], label)
+                advance(1)
+    labels = {key: journal.entries[key] for key in questions if key in journal.entries}
+    if questions and not labels:
+        raise NumfillError(
+            f"discover: none of the {len(questions)} problems got a label. Check discover.model "
+            "and discover.prompt; a model that reasons first needs a higher "
+            "discover.endpoint.max_tokens."
+        )
+    return labels

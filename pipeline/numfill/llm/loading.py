@@ -1,0 +1,59 @@
+"""Load a model's family and weights through transformers."""
+
+from typing import Any
+
+import torch
+import transformers
+
+from numfill.errors import NumfillError
+from numfill.llm.families import ChatFamily, EncoderDecoderFamily, Family
+from numfill.llm.model_source import ModelSource
+
+
+def load_family(source: ModelSource) -> Family:
+    try:
+        config = transformers.AutoConfig.from_pretrained(**source.pretrained_arguments())
+        tokenizer = transformers.AutoTokenizer.from_pretrained(**source.pretrained_arguments())
+    except (OSError, ValueError) as error:
+        raise NumfillError(f"{source.location}: cannot be loaded: {error}") from error
+    if type(config) in transformers.MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING:
+        return EncoderDecoderFamily(tokenizer, config)
+    if type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING and tokenizer.chat_template:
+        return ChatFamily(tokenizer, config)
+    raise NumfillError(
+        f"{source.location}: numfill needs a chat model with a chat template, such as "
+        "SmolLM2-135M-Instruct, or an encoder-decoder model, such as flan-t5-base"
+    )
+
+
+def computes_in_bfloat16(source: ModelSource) -> bool:
+    """`auto` means float32 on a CPU, where bfloat16 can be several times slower."""
+    if source.settings.dtype == "auto":
+        return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
+    return source.settings.dtype == "bfloat16"
+
+
+def load_model(source: ModelSource, family: Family, dtype: torch.dtype) -> Any:
+    transformers.logging.disable_progress_bar()
+    try:
+        model, loading = family.model_class.from_pretrained(
+            **source.pretrained_arguments(),
+            dtype=dtype,
+            use_safetensors=None if source.settings.allow_pickle else True,
+            output_loading_info=True,
+        )
+    except Exception as error:  # safetensors, torch and the Hub client each raise their own.
+        raise NumfillError(
+            f"{source.location}: its weights cannot be loaded: {error} "
+            "(weights in a pickle, pytorch_model.bin, need model.allow_pickle=true)"
+        ) from error
+    if missing := sorted(loading["missing_keys"]):
+        raise NumfillError(f"{source.location}: weights are missing, such as {missing[0]}")
+    # The model's own settings would fill any that we leave unset, turning on sampling or
+    # penalties, and an inconsistent set makes saving fail after training.
+    model.generation_config = transformers.GenerationConfig(
+        eos_token_id=family.stop_ids,
+        pad_token_id=family.pad_id,
+        decoder_start_token_id=getattr(family, "start_id", None),
+    )
+    return model

@@ -1,0 +1,86 @@
+"""Where a model's files are, and what identifies them. Loads no torch."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from numfill.corpora.storage import digest, file_digest
+from numfill.errors import NumfillError
+from numfill.recipe import ModelSettings
+
+_CONFIG = "config.json"
+_DESCRIPTIONS = ("*.json", "*.jinja", "*.model", "*.txt", "*.tiktoken")
+
+
+@dataclass(frozen=True)
+class ModelSource:
+    """A folder, or a Hub model held at one commit."""
+
+    location: str
+    commit: str | None
+    settings: ModelSettings
+
+    def identity(self) -> dict[str, str]:
+        """Changes with the model's content or precision, but not with its path."""
+        if self.commit:
+            content = f"{self.location}@{self.commit}"
+        else:
+            folder = Path(self.location)
+            files = {path for pattern in self._patterns() for path in folder.glob(pattern)}
+            content = digest({path.name: file_digest(path) for path in files})
+        return {"content": content, "dtype": self.settings.dtype}
+
+    def pretrained_arguments(self) -> dict[str, Any]:
+        return {
+            "pretrained_model_name_or_path": self.location,
+            "revision": self.commit or "main",
+            "trust_remote_code": False,
+        }
+
+    def download(self) -> Path:
+        """Fetch all that loading needs, and give its folder."""
+        if self.commit is None:
+            return Path(self.location)
+        from huggingface_hub import snapshot_download
+
+        try:
+            return Path(
+                snapshot_download(
+                    self.location,
+                    revision=self.commit,
+                    allow_patterns=self._patterns(),
+                    ignore_patterns=["*/*"],
+                )
+            )
+        except Exception as error:  # The Hub client passes on its HTTP library's errors.
+            raise _unavailable(self.location, error) from error
+
+    def _patterns(self) -> list[str]:
+        pickles = ["pytorch_model*.bin"] if self.settings.allow_pickle else []
+        return [*_DESCRIPTIONS, "*.safetensors", *pickles]
+
+
+def find_model(settings: ModelSettings) -> ModelSource:
+    """A Hub model stays at the commit already cached, so an update cannot retrain a run."""
+    folder = Path(settings.name).expanduser()
+    if (folder / _CONFIG).is_file():
+        return ModelSource(str(folder), None, settings)
+    if folder.exists() or folder.is_absolute() or settings.name.startswith("."):
+        raise NumfillError(f"{folder}: not a model folder (there is no {_CONFIG} in it)")
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    try:
+        config = try_to_load_from_cache(settings.name, _CONFIG, revision=settings.revision)
+        if not isinstance(config, str):
+            config = hf_hub_download(settings.name, _CONFIG, revision=settings.revision)
+    except Exception as error:  # As above.
+        raise _unavailable(settings.name, error) from error
+    return ModelSource(settings.name, Path(config).parent.name, settings)
+
+
+def _unavailable(name: str, error: Exception) -> NumfillError:
+    cause = str(error).strip().partition("\n")[0]
+    return NumfillError(
+        f"{name}: not a model folder, and the Hub did not supply it ({cause}). Check the name, "
+        "or run `numfill fetch RECIPE` where the Hub can be reached."
+    )

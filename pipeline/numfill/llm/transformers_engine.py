@@ -1,0 +1,104 @@
+"""The engine that runs a model in this process."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import takewhile
+from typing import Any
+
+import torch
+import transformers
+
+from numfill.llm.engine import Decoding, Generation, Prompts
+from numfill.llm.families import Batch, ChatFamily, Family
+from numfill.llm.loading import computes_in_bfloat16, load_model
+from numfill.llm.logit_filters import NumberConstraint, RowSampler
+from numfill.llm.model_source import ModelSource
+
+
+class TransformersEngine:
+    def __init__(self, source: ModelSource, family: Family, batch_size: int) -> None:
+        self._source = source
+        self._family = family
+        self._batch_size = batch_size
+
+    def generate(self, prompts: Prompts, decoding: Decoding) -> Iterator[tuple[int, Generation]]:
+        # Like lengths share a batch, and the longest go first, to run out of memory early.
+        order = sorted(range(len(prompts)), key=lambda index: -len(prompts[index]))
+        for start in range(0, len(order), self._batch_size):
+            indices = order[start : start + self._batch_size]
+            batch = [prompts[index] for index in indices]
+            yield from zip(indices, self._generate_batch(batch, decoding), strict=True)
+
+    def log_odds(
+        self, prompts: Prompts, first: Sequence[int], second: Sequence[int]
+    ) -> Iterator[float]:
+        parting = _shared_length([first, second])
+        reply = list(first[: parting + 1])
+        if isinstance(self._family, ChatFamily):
+            rows = [[*prompt, *reply[:-1]] for prompt in prompts]
+            next_logits = self._next_logits_after_shared_opening(self._family, rows)
+        else:
+            batches = (self._family.training_batch([prompt], [reply]) for prompt in prompts)
+            next_logits = (self._forward(batch).logits[0, -1] for batch in batches)
+        for logits in next_logits:
+            yield float(logits[first[parting]] - logits[second[parting]])
+
+    @cached_property
+    def _model(self) -> Any:
+        dtype = torch.bfloat16 if computes_in_bfloat16(self._source) else torch.float32
+        model = load_model(self._source, self._family, dtype)
+        return model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+
+    @cached_property
+    def _constraint(self) -> NumberConstraint:
+        return NumberConstraint(self._family)
+
+    def _generate_batch(self, prompts: Prompts, decoding: Decoding) -> Iterator[Generation]:
+        batch = self._on_device(self._family.prompt_batch(prompts))
+        start = batch["input_ids"].shape[1] if isinstance(self._family, ChatFamily) else 1
+        options: dict[str, Any] = {}
+        if decoding.number_only:
+            options["prefix_allowed_tokens_fn"] = lambda _, ids: self._constraint.allowed_after(
+                ids[start:].tolist()
+            )
+        if decoding.temperature:
+            sampler = RowSampler(prompts, decoding.temperature, decoding.seed)
+            options["logits_processor"] = transformers.LogitsProcessorList([sampler])
+        output = self._model.generate(
+            **batch, **options, max_new_tokens=decoding.max_new_tokens, use_cache=True
+        )
+        for ids in output[:, start:].tolist():
+            reply = list(takewhile(lambda token: token not in self._family.stop_ids, ids))
+            yield Generation(self._family.decode(reply), cut=len(reply) == len(ids))
+
+    def _next_logits_after_shared_opening(
+        self, family: ChatFamily, rows: Prompts
+    ) -> Iterator[torch.Tensor]:
+        """A few-shot prompt is mostly its examples, so they are read once."""
+
+        def read(ids: Sequence[int], cache: Any) -> Any:
+            inputs = {"input_ids": torch.tensor([ids]), family.cache_name: cache, "use_cache": True}
+            return self._forward(inputs | family.last_logits_only(1))
+
+        shared = _shared_length([row[:-1] for row in rows])
+        cache = getattr(read(rows[0][:shared], None), family.cache_name) if shared else None
+        for row in rows:
+            yield read(row[shared:], copy.deepcopy(cache)).logits[0, -1]
+
+    def _forward(self, batch: Batch) -> Any:
+        inputs = {name: value for name, value in batch.items() if name != "labels"}
+        model = self._model
+        with torch.no_grad():
+            return model(**self._on_device(inputs))
+
+    def _on_device(self, batch: Batch) -> Batch:
+        return {
+            name: value.to(self._model.device) if torch.is_tensor(value) else value
+            for name, value in batch.items()
+        }
+
+
+def _shared_length(rows: Prompts) -> int:
+    columns = zip(*rows, strict=False)
+    return sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, columns))
