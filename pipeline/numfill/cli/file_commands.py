@@ -1,0 +1,45 @@
+"""Commands that take data files, and no recipe."""
+
+import json
+from typing import Annotated
+
+import typer
+
+
+def read(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A data file or a Hub id.")],
+) -> None:
+    """Print a data file as numfill understands it, as JSON Lines."""
+    from numfill.corpora.readers import read_any
+    from numfill.corpora.records import Problem
+    from numfill.corpora.sources import source_file
+    from numfill.corpora.storage import as_dict
+    from numfill.text.solutions import final_number
+
+    for row in list(read_any(source_file(file))):  # All or nothing, should a late row be bad.
+        if isinstance(row, Problem):
+            shown = {"id": row.id, "question": row.question, "answer": final_number(row.solution)}
+        else:
+            shown = as_dict(row)
+            del shown["has_own_id"]
+        print(json.dumps(shown))
+
+
+def score(
+    predictions: Annotated[
+        str, typer.Argument(metavar="PREDICTIONS", help="One answer a line, CSV or JSON Lines.")
+    ],
+    gold: Annotated[str, typer.Argument(metavar="GOLD", help="Headlines with their answers.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Score any system's answers."""
+    from numfill.corpora.predictions import read_predictions
+    from numfill.corpora.readers import read_gold
+    from numfill.corpora.sources import source_file
+    from numfill.report import scoring
+    from numfill.report.score_text import format_score
+    from numfill.shipped import locate
+
+    rows = read_gold(source_file(gold))
+    result = scoring.score(read_predictions(locate(predictions), rows), rows)
+    print(json.dumps(result) if as_json else format_score(result))

@@ -1,0 +1,68 @@
+"""The `numfill` command. Commands import what they need when called, so `--help` is quick."""
+
+import errno
+import io
+import logging
+import sys
+from importlib import metadata
+from typing import Annotated
+
+import typer
+
+from numfill.cli import file_commands, recipe_commands
+from numfill.errors import NumfillError
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(metadata.version("numfill"))
+        raise typer.Exit
+
+
+def _options(
+    _version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version)
+    ] = False,
+) -> None:
+    """Fill the blanked number in a news headline. Start with: numfill run demo"""
+
+
+def build_app() -> typer.Typer:
+    # Pretty tracebacks can print local variables, and one may hold a key.
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_options)
+    for command in (recipe_commands.run, recipe_commands.status, recipe_commands.fetch):
+        app.command()(command)
+    app.command()(file_commands.read)
+    app.command()(file_commands.score)
+    for name, summary in recipe_commands.STAGE_SUMMARIES.items():
+        app.command(name, help=summary, rich_help_panel="Stages (each runs any that it needs)")(
+            recipe_commands.stage_command(name)
+        )
+    return app
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    log = logging.getLogger("numfill")
+    log.handlers = [_StderrHandler()]
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        build_app()(prog_name="numfill")
+    except NumfillError as error:
+        log.error("numfill: %s", error)
+        sys.exit(2)
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        advice = ". Finished work is kept: free some space and run it again." if full else ""
+        log.error("numfill: %s%s", error, advice)
+        sys.exit(1 if full else 2)
+
+
+class _StderrHandler(logging.Handler):
+    """Looks the stream up each time, since a progress bar swaps it to keep lines above itself."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(self.format(record), file=sys.stderr, flush=True)

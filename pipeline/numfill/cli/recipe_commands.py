@@ -1,0 +1,82 @@
+"""Commands that take a recipe."""
+
+import logging
+from collections.abc import Callable, Sequence
+from typing import Annotated
+
+import typer
+
+log = logging.getLogger(__name__)
+
+STAGE_SUMMARIES = {
+    "prepare": "Read the data, drop leaks and hold validation rows out.",
+    "discover": "Pick the maths problems to train on.",
+    "augment": "Add copies with shuffled sentences.",
+    "align": "Reduce each target to its number.",
+    "train": "Fine-tune the model.",
+    "infer": "Answer the validation, evaluation and test rows.",
+    "postprocess": "Mend rounding.",
+    "evaluate": "Score the answers.",
+    "submit": "Write the submission.",
+}
+
+_RECIPE = typer.Argument(metavar="RECIPE", help="A shipped recipe's name, or a YAML file.")
+RecipeName = Annotated[str, _RECIPE]
+Overrides = Annotated[
+    list[str] | None, typer.Argument(metavar="[KEY=VALUE]...", help="Such as train.epochs=2.")
+]
+
+
+def run(recipe: RecipeName, overrides: Overrides = None) -> None:
+    """Run every stage that is not up to date."""
+    _run_and_report(recipe, overrides or [], ["evaluate", "submit"])
+
+
+def stage_command(name: str) -> Callable[..., None]:
+    def command(recipe: RecipeName, overrides: Overrides = None) -> None:
+        _run_and_report(recipe, overrides or [], [name])
+
+    return command
+
+
+def status(recipe: RecipeName, overrides: Overrides = None) -> None:
+    """Show which stages are done, stale or still to do."""
+    from numfill.runs.recipe_files import load_recipe
+    from numfill.runs.runner import stage_states
+
+    for name, state in stage_states(load_recipe(recipe, overrides or [])):
+        print(f"{name:<12} {state}")
+
+
+def fetch(recipe: Annotated[str | None, _RECIPE] = None, overrides: Overrides = None) -> None:
+    """Download the public data sets into data/, or a recipe's data and models."""
+    from numfill.runs.fetching import fetch_for_recipe, fetch_public_data
+    from numfill.runs.recipe_files import load_recipe
+
+    paths = (
+        fetch_for_recipe(load_recipe(recipe, overrides or [])) if recipe else fetch_public_data()
+    )
+    for path in paths:
+        print(path)
+
+
+def _run_and_report(name: str, overrides: Sequence[str], targets: Sequence[str]) -> None:
+    from numfill.corpora.storage import read_json
+    from numfill.report.score_text import format_metrics
+    from numfill.runs.recipe_files import load_recipe
+    from numfill.runs.runner import describe_counts, run_dir_of, run_stages
+
+    recipe = load_recipe(name, overrides)
+    try:
+        manifests = run_stages(recipe, targets)
+    except KeyboardInterrupt:
+        log.error("numfill: interrupted. Finished work is kept: the same command continues it.")
+        raise typer.Exit(130) from None
+    for target in targets:
+        folder, manifest = run_dir_of(recipe) / target, manifests[target]
+        if target == "evaluate":
+            print(format_metrics(read_json(folder / "metrics.json")))
+        elif target == "submit":
+            print(*manifest.notes, f"submission: {folder / 'submission.csv'}", sep="\n")
+        else:
+            print(*manifest.notes, f"{folder}: {describe_counts(manifest)}", sep="\n")

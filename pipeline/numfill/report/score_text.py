@@ -1,0 +1,51 @@
+"""Scores as plain text."""
+
+from typing import Any
+
+Score = dict[str, Any]
+
+
+def format_score(score: Score, before: Score | None = None) -> str:
+    """A table of the breakdowns, then the headline figure. `before` adds a column."""
+    heading = f"{'':<12}{'correct':>8}{'total':>7}{'accuracy':>10}  95% interval"
+    lines = [heading + ("  before post-processing" if before else "")]
+    earlier = _slices(before) if before else {}
+    for name, part in _slices(score).items():
+        line = (
+            f"{name:<12}{part['correct']:>8}{part['total']:>7}{part['accuracy']:>10.3f}"
+            f"  {_interval(part, '-'):<12}"
+        )
+        lines.append(f"{line}  {earlier[name]['accuracy']:.3f}" if before else line.rstrip())
+    return "\n".join([*lines, "", f"accuracy: {_headline(score)}"])
+
+
+def format_metrics(metrics: Score) -> str:
+    """The evaluate stage's `metrics.json`."""
+    if metrics["total"]:
+        changes = metrics["postprocess"]
+        lines = [
+            format_score(metrics, metrics["before_postprocess"]),
+            f"post-processing ({changes['mode']}) fixed {changes['fixed']} answers "
+            f"and broke {changes['broken']}",
+        ]
+    else:
+        lines = ["there is no data.eval to score"]
+    if metrics["validation"]["total"]:
+        lines.append(f"on validation rows: {_headline(metrics['validation'])}")
+    return "\n".join(lines)
+
+
+def _slices(score: Score) -> dict[str, Score]:
+    overall = {"exact text": score, "by value": score["by_value"]}
+    return overall | dict(score["by_kind"]) | {f"{n}()": s for n, s in score["by_operator"].items()}
+
+
+def _headline(score: Score) -> str:
+    return (
+        f"{score['accuracy']:.3f} ({score['correct']} of {score['total']}; "
+        f"95% interval {_interval(score, ' to ')})"
+    )
+
+
+def _interval(score: Score, between: str) -> str:
+    return between.join(f"{end:.3f}" for end in score["interval"])

@@ -1,0 +1,1 @@
+"""Run folders: deciding which stages are up to date, and running the others."""

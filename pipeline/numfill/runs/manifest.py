@@ -1,0 +1,77 @@
+"""A stage's manifest: written last, it says that the folder is whole and what made it."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from numfill.corpora.storage import digest, file_digest, read_json, write_json
+from numfill.errors import NumfillError
+
+MANIFEST = "manifest.json"
+FORMAT = 1
+_LARGEST_REHASHED_BYTES = 32 << 20
+
+
+@dataclass(frozen=True)
+class Manifest:
+    format: int
+    stage: str
+    version: int
+    fingerprint: str
+    settings: dict[str, Any]
+    inputs: dict[str, str]
+    rows_in: int
+    rows_out: int
+    dropped: dict[str, int]
+    details: dict[str, Any]
+    notes: list[str]
+    seconds: float
+    outputs: dict[str, dict[str, Any]]
+
+    def digest_of(self, name: str) -> str:
+        """Of an output file, or of every file in an output folder."""
+        if name in self.outputs:
+            return str(self.outputs[name]["sha256"])
+        return digest({n: f["sha256"] for n, f in self.outputs.items() if n.startswith(f"{name}/")})
+
+    def altered_files(self, folder: Path) -> list[str]:
+        """Outputs that are gone or changed. Large ones go by size, to keep a rerun instant."""
+
+        def intact(path: Path, written: dict[str, Any]) -> bool:
+            if not path.is_file() or path.stat().st_size != written["bytes"]:
+                return False
+            return bool(
+                written["bytes"] > _LARGEST_REHASHED_BYTES or file_digest(path) == written["sha256"]
+            )
+
+        return [name for name, file in self.outputs.items() if not intact(folder / name, file)]
+
+    def write(self, folder: Path) -> None:
+        write_json(folder / MANIFEST, asdict(self))
+
+
+def describe_outputs(folder: Path) -> dict[str, dict[str, Any]]:
+    return {
+        path.relative_to(folder).as_posix(): {
+            "sha256": file_digest(path),
+            "bytes": path.stat().st_size,
+        }
+        for path in sorted(folder.rglob("*"))
+        if path.is_file() and path != folder / MANIFEST
+    }
+
+
+def read_manifest(folder: Path) -> Manifest | None:
+    """None if the folder has no manifest of ours."""
+    try:
+        content = read_json(folder / MANIFEST)
+        if content["format"] > FORMAT:
+            raise NumfillError(f"{folder}: written by a newer numfill. Upgrade to open it.")
+        manifest = Manifest(**content)
+        # Outputs get copied and deleted by name, so none may point outside the folder.
+        inside = all(
+            not Path(n).is_absolute() and ".." not in Path(n).parts for n in manifest.outputs
+        )
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+    return manifest if inside else None

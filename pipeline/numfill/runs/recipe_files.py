@@ -1,0 +1,97 @@
+"""Load a recipe by name or path, with `key=value` overrides."""
+
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from numfill.corpora.yaml_files import parse_yaml, read_yaml_mapping
+from numfill.errors import NumfillError
+from numfill.recipe import Recipe, Section
+from numfill.shipped import shipped_root
+
+
+def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
+    path = _recipe_path(name)
+    settings: dict[str, Any] = {"run_dir": f"runs/{path.stem}", "model": {}, "data": {}}
+    for key, value in read_yaml_mapping(path).items():
+        _assign(settings, str(key), value)
+    for override in overrides:
+        key, equals, text = override.partition("=")
+        if not equals:
+            raise NumfillError(f"{override!r} is not a setting: write key=value")
+        _assign(settings, key.strip(), _parse_value(key, text))
+    try:
+        return Recipe.model_validate(settings)
+    except ValidationError as error:
+        faults = error.errors()
+        unknown = [fault for fault in faults if fault["type"] == "extra_forbidden"]
+        raise NumfillError(f"{name}: " + "; ".join(map(_describe, unknown or faults))) from None
+
+
+def recipe_keys(section: type[Section] = Recipe, prefix: str = "") -> Iterator[str]:
+    """Every dotted key that takes a value."""
+    for name, field in section.model_fields.items():
+        if isinstance(field.annotation, type) and issubclass(field.annotation, Section):
+            yield from recipe_keys(field.annotation, f"{prefix}{name}.")
+        else:
+            yield prefix + name
+
+
+def _recipe_path(name: str) -> Path:
+    shipped = {path.stem: path for path in (shipped_root() / "recipes").glob("*.yaml")}
+    path = shipped.get(name) or Path(name).expanduser()
+    if not path.is_file():
+        raise NumfillError(
+            f"{name}: no such recipe.{_suggestion(get_close_matches(name, shipped, 1))} "
+            f"Give a YAML file or one of: {', '.join(sorted(shipped))}."
+        )
+    return path
+
+
+def _parse_value(key: str, text: str) -> object:
+    """Scalars stay text for pydantic to convert, so a path may hold `#` or `: `."""
+    if text.startswith(("[", "{", '"', "'")):
+        return parse_yaml(text, key)
+    return None if text in ("", "null") else text
+
+
+def _assign(settings: dict[str, Any], dotted_key: str, value: object) -> None:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            _assign(settings, f"{dotted_key}.{key}", inner)
+        return
+    if value is None and any(key.startswith(f"{dotted_key}.") for key in recipe_keys()):
+        return  # A section whose lines are all commented out.
+    *sections, last = dotted_key.split(".")
+    for section in sections:
+        if not isinstance(settings.get(section), dict):
+            settings[section] = {}
+        settings = settings[section]
+    settings[last] = value
+
+
+def _describe(fault: ErrorDetails) -> str:
+    """Values are never repeated back, since a misplaced one may be a key."""
+    key = ".".join(map(str, fault["loc"]))
+    if fault["type"] == "extra_forbidden":
+        inner: object = fault["input"]
+        while isinstance(inner, dict) and inner:
+            name, inner = next(iter(inner.items()))
+            key += f".{name}"
+        known = list(recipe_keys())
+        elsewhere = [other for other in known if other.split(".")[-1] == key.split(".")[-1]]
+        close = get_close_matches(key, known, 1, 0.8) or elsewhere or get_close_matches(key, known)
+        return f"unknown key `{key}`.{_suggestion(close)}"
+    if fault["type"] == "model_type":
+        example = next(other for other in recipe_keys() if other.startswith(f"{key}."))
+        return f"`{key}` is a section: set a key in it, such as `{example}`"
+    cause = fault["msg"].removeprefix("Value error, ")
+    return f"`{key}`: {cause}" if key else cause
+
+
+def _suggestion(matches: Sequence[str]) -> str:
+    return f" Did you mean `{matches[0]}`?" if matches else ""

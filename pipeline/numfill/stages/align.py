@@ -1,0 +1,45 @@
+"""Answer alignment: reduce each target to its bare number."""
+
+from numfill.corpora.records import Example, Sample
+from numfill.corpora.storage import record_writer
+from numfill.stages.contract import Outcome, Stage, Workspace
+from numfill.text.numerals import is_answer
+from numfill.text.replies import worked_reply
+from numfill.text.solutions import final_number, working
+
+_SAMPLES = "augment/samples.jsonl"
+
+
+def _run(work: Workspace) -> Outcome:
+    outcome = Outcome()
+    with (
+        record_writer(work.out / "examples.jsonl") as keep,
+        record_writer(work.out / "dropped.jsonl") as drop,
+    ):
+        for sample in work.read(_SAMPLES, Sample):
+            outcome.rows_in += 1
+            if target := _target(sample, aligned=work.recipe.align.enabled):
+                keep(Example(sample.text, sample.headline, target))
+                outcome.rows_out += 1
+            else:
+                drop(sample)
+                outcome.dropped["answer_not_a_number"] += 1
+    return outcome
+
+
+def _target(sample: Sample, *, aligned: bool) -> str | None:
+    answer = sample.answer if sample.headline else final_number(sample.working)
+    if answer is None or not is_answer(answer):
+        return None
+    if aligned:
+        return answer
+    return worked_reply(sample.working if sample.headline else working(sample.working), answer)
+
+
+STAGE = Stage(
+    "align",
+    1,
+    reads=lambda _: [_SAMPLES],
+    settings=lambda recipe: recipe.align.model_dump(),
+    run=_run,
+)

@@ -1,0 +1,60 @@
+"""Self-augmentation: add copies of each training sample with its sentences shuffled."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from numfill.corpora.records import Headline, Problem, Sample
+from numfill.corpora.storage import digest, record_writer
+from numfill.recipe import Recipe
+from numfill.stages.contract import Outcome, Stage, Workspace
+from numfill.text.shuffling import shuffle_article, shuffle_problem
+
+_NEWS, _MATHS = "prepare/train.jsonl", "discover/problems.jsonl"
+
+
+def _copies(recipe: Recipe) -> int:
+    return recipe.augment.copies if recipe.augment.enabled else 0
+
+
+def _settings(recipe: Recipe) -> dict[str, Any]:
+    return recipe.augment.model_dump() | {"seed": recipe.seed} if _copies(recipe) else {}
+
+
+def _run(work: Workspace) -> Outcome:
+    outcome = Outcome()
+    with record_writer(work.out / "samples.jsonl") as write:
+        for sample in _originals(work):
+            texts = [sample.text, *_shuffled(sample, work.recipe)]
+            for text in texts:
+                write(replace(sample, text=text))
+            outcome.rows_in += 1
+            outcome.rows_out += len(texts)
+    added = outcome.rows_out - outcome.rows_in
+    shortfall = outcome.rows_in * _copies(work.recipe) - added
+    outcome.details = {"copies_added": added, "shortfall": shortfall}
+    if shortfall:
+        outcome.notes.append(f"{shortfall} copies fewer than asked: texts had too few sentences")
+    return outcome
+
+
+def _originals(work: Workspace) -> Iterator[Sample]:
+    for row in work.read(_NEWS, Headline):
+        yield Sample(row.news, row.masked_headline, row.calculation or "", row.answer or "")
+    for problem in work.read(_MATHS, Problem):
+        yield Sample(problem.question, "", problem.solution, "")
+
+
+def _shuffled(sample: Sample, recipe: Recipe) -> list[str]:
+    copies, settings = _copies(recipe), recipe.augment
+    if not copies:
+        return []
+    # Seeded by content, so a row's copies do not depend on its place or on other rows.
+    rng = random.Random(digest(recipe.seed, sample.text, sample.headline))
+    if sample.headline:
+        return shuffle_article(sample.text, copies, rng, keep_dateline=settings.keep_dateline_first)
+    return shuffle_problem(sample.text, copies, rng, keep_questions=settings.keep_questions_last)
+
+
+STAGE = Stage("augment", 1, reads=lambda _: [_NEWS, _MATHS], settings=_settings, run=_run)

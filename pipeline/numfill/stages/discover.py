@@ -1,0 +1,107 @@
+"""Data discovery: keep the maths problems that an LLM classes as application problems."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from numfill.corpora.records import Problem
+from numfill.corpora.storage import digest, record_writer
+from numfill.llm.classifying import class_problems, classifier_identity, problem_key
+from numfill.recipe import Recipe
+from numfill.stages.contract import Outcome, Stage, Workspace
+from numfill.text.solutions import final_number
+
+_PROBLEMS = "prepare/problems.jsonl"
+_ASKS_FOR_VARIABLE = ("_SV", "_FOBAR")
+
+
+def _settings(recipe: Recipe) -> dict[str, Any]:
+    if not recipe.maths_sources:
+        return {}
+    return recipe.discover.model_dump(include={"variable_only", "keep", "max_problems"}) | {
+        "seed": recipe.seed if recipe.discover.max_problems else None,
+        "classifier": classifier_identity(recipe) if recipe.classes_problems else None,
+    }
+
+
+def _run(work: Workspace) -> Outcome:
+    recipe = work.recipe
+    chosen = _choose(work)
+    labels = {}
+    if recipe.classes_problems:
+        questions = {key: text for source in chosen.values() for key, text in source.items()}
+        labels = class_problems(recipe, questions, work.cache)
+
+    outcome = Outcome()
+    tallies: dict[str, Counter[str]] = defaultdict(Counter)
+    with (
+        record_writer(work.out / "problems.jsonl") as keep,
+        record_writer(work.out / "verdicts.jsonl") as record,
+    ):
+        for problem in work.read(_PROBLEMS, Problem):
+            key, label, reason = problem_key(problem.question), None, None
+            if not _is_eligible(problem, recipe):
+                reason = "no_unknown_variable"
+            elif key not in chosen[problem.source]:
+                reason = "over_max_problems"
+            elif recipe.classes_problems:
+                label = labels.get(key, "unlabelled")
+                tallies[problem.source][label] += 1
+                reason = None if label == recipe.discover.keep else label
+            if reason is None and final_number(problem.solution) is None:
+                reason = "answer_not_a_number"
+            record({"source": problem.source, "id": problem.id, "label": label, "dropped": reason})
+            tallies[problem.source].update(rows=1, kept=int(reason is None))
+            outcome.rows_in += 1
+            if reason:
+                outcome.dropped[reason] += 1
+            else:
+                keep(problem)
+                outcome.rows_out += 1
+    outcome.details["sources"] = {name: _shares(tally) for name, tally in tallies.items()}
+    outcome.notes = list(_describe(outcome.details["sources"]))
+    return outcome
+
+
+def _is_eligible(problem: Problem, recipe: Recipe) -> bool:
+    """GSM8K has no types, and is taken whole."""
+    if problem.type is None or not recipe.discover.variable_only:
+        return True
+    return problem.type.upper().endswith(_ASKS_FOR_VARIABLE)
+
+
+def _choose(work: Workspace) -> dict[str, dict[str, str]]:
+    """For each source, its distinct problems by key: all, or a seeded sample up to the cap."""
+    eligible: dict[str, dict[str, str]] = defaultdict(dict)
+    for problem in work.read(_PROBLEMS, Problem):
+        if _is_eligible(problem, work.recipe):
+            eligible[problem.source].setdefault(problem_key(problem.question), problem.question)
+    if cap := work.recipe.discover.max_problems:
+        for source, questions in eligible.items():
+            keys = sorted(questions, key=lambda key: digest(work.recipe.seed, key))[:cap]
+            eligible[source] = {key: questions[key] for key in keys}
+    return eligible
+
+
+def _shares(tally: Counter[str]) -> dict[str, Any]:
+    classed = tally["application"] + tally["calculation"]
+    counted = ("rows", "application", "calculation", "unlabelled", "kept")
+    return {name: tally[name] for name in counted} | {
+        "classed": classed,
+        "application_share_of_classed": tally["application"] / classed if classed else None,
+        "application_share_of_all": tally["application"] / tally["rows"] if classed else None,
+    }
+
+
+def _describe(sources: dict[str, dict[str, Any]]) -> Iterator[str]:
+    for name, found in sources.items():
+        note = f"{name}: kept {found['kept']} of {found['rows']}"
+        if found["classed"]:
+            note += (
+                f"; application problems are {found['application_share_of_classed']:.0%} of the "
+                f"{found['classed']} classed and {found['application_share_of_all']:.0%} of all"
+            )
+        yield note
+
+
+STAGE = Stage("discover", 1, reads=lambda _: [_PROBLEMS], settings=_settings, run=_run)

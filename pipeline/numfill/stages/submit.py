@@ -1,0 +1,46 @@
+"""Write the competition's files: one answer for each test row, in order."""
+
+from numfill.corpora.records import Headline, Prediction
+from numfill.corpora.storage import read_json
+from numfill.corpora.submissions import write_kaggle_csv, write_semeval_json
+from numfill.recipe import Recipe
+from numfill.stages.contract import Outcome, Stage, Workspace
+from numfill.text.numerals import value_of
+from numfill.text.rounding import fallback_answer
+
+
+def _split(recipe: Recipe) -> str:
+    return "test" if recipe.data.test else "eval"
+
+
+def _reads(recipe: Recipe) -> list[str]:
+    split = _split(recipe)
+    return [f"prepare/{split}.jsonl", f"postprocess/{split}.jsonl", "prepare/submission_ids.json"]
+
+
+def _run(work: Workspace) -> Outcome:
+    rows_file, predictions_file, ids_file = _reads(work.recipe)
+    rows = list(work.read(rows_file, Headline))
+    predicted = [row.answer for row in work.read(predictions_file, Prediction)]
+    written = [
+        answer or fallback_answer(row.news) for answer, row in zip(predicted, rows, strict=True)
+    ]
+    numeric = work.recipe.submit.answers == "numeric"
+    submitted = [answer.replace(",", "") for answer in written] if numeric else written
+    write_kaggle_csv(work.out / "submission.csv", read_json(work.path(ids_file)), submitted)
+    write_semeval_json(work.out / "submission.json", rows, written)
+
+    fallbacks = predicted.count("")
+    not_numeric = sum("," in answer or value_of(answer) is None for answer in submitted)
+    notes = [] if work.recipe.data.test else ["there is no data.test, so this answers data.eval"]
+    if fallbacks:
+        notes.append(f"{fallbacks} empty answers were replaced by a number from the article")
+    if not_numeric:
+        notes.append(f"{not_numeric} answers, such as 9/11, do not convert to a number")
+    details = {"split": _split(work.recipe), "fallbacks": fallbacks, "not_numeric": not_numeric}
+    return Outcome(len(rows), len(rows), details=details, notes=notes)
+
+
+STAGE = Stage(
+    "submit", 1, reads=_reads, settings=lambda recipe: recipe.submit.model_dump(), run=_run
+)

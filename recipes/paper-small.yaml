@@ -1,0 +1,22 @@
+# The paper's method on a laptop model, sized for under an hour on two cores.
+# `numfill fetch paper-small` downloads what it needs.
+model:
+  name: google/flan-t5-base
+data:
+  train: data/numhg/fold-1/train.csv
+  eval: data/numhg/fold-1/val.csv
+  validation_rows: 200
+  max_train_rows: 1000
+prompt:
+  max_tokens: 160  # About 110 of them go to the article.
+discover:
+  sources:
+    - data/maths/gsm8k_train.parquet
+    - data/maths/MetaMathQA-395K.json
+  max_problems: 24
+train:
+  learning_rate: 2.0e-4
+  dropout: false  # Nothing to overfit in one epoch, and it is slow on a CPU.
+  checkpoint_steps: 50
+postprocess:
+  mode: nearest
