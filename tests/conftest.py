@@ -1,0 +1,104 @@
+import json
+import os
+import sys
+import threading
+from dataclasses import dataclass
+from http.server import ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from models import CHAT_MODEL, T5_MODEL, shrink
+from numfill.cli.main import main
+
+settings.register_profile("quick", derandomize=True, max_examples=100, deadline=None, database=None)
+settings.load_profile("quick")
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+@pytest.fixture(autouse=True)
+def private_environment(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMFILL_CACHE", str(tmp_path / "numfill-cache"))
+    for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs the data in {folder}")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_chat(tmp_path_factory):
+    return shrink(CHAT_MODEL, tmp_path_factory.mktemp("tiny-chat"))
+
+
+@pytest.fixture(scope="session")
+def tiny_t5(tmp_path_factory):
+    return shrink(T5_MODEL, tmp_path_factory.mktemp("tiny-t5"))
+
+
+@pytest.fixture(params=["tiny_chat", "tiny_t5"])
+def tiny_model(request):
+    return request.getfixturevalue(request.param)
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def rows(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+    @property
+    def ran(self):
+        return [line.split(":")[0] for line in self.err.splitlines() if line.endswith(": running")]
+
+
+@pytest.fixture
+def numfill(capsys, monkeypatch):
+    """Runs the command in this process, and checks its exit code."""
+
+    def call(*arguments, code=0):
+        monkeypatch.setattr(sys, "argv", ["numfill", *map(str, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main()
+        result = Result(stop.value.code, *capsys.readouterr())
+        assert result.code == code, result.err
+        return result
+
+    return call
+
+
+@pytest.fixture
+def quick(tiny_chat):
+    """Arguments for the demo on a tiny model, into runs/demo."""
+    return ["demo", f"model.name={tiny_chat}", "train.max_steps=3", "infer.max_new_tokens=3"]
+
+
+@pytest.fixture
+def serve():
+    """Starts a loopback server with a handler class, and gives its address."""
+    servers = []
+
+    def start(handler):
+        handler.log_message = lambda *_: None
+        server = ThreadingHTTPServer(("127.0.0.1", 0), handler)
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        servers.append(server)
+        return f"http://127.0.0.1:{server.server_port}"
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()

@@ -1,0 +1,108 @@
+import shutil
+
+import pytest
+import torch
+
+from files import RUN, edit_json, headline, lines, manifest, save
+from models import CHAT_MODEL, family_of, source_of
+from numfill.llm.engine import Decoding
+from numfill.llm.loading import load_model
+from numfill.llm.logit_filters import NumberConstraint
+from numfill.llm.transformers_engine import TransformersEngine
+
+QUESTIONS = ["Name a colour.", "Tell me all about the weather in May.", "Hello there, friend!"]
+
+
+def ask(model, batch_size=3, *, number_only=False, temperature=0, seed=0, limit=6):
+    family = family_of(model)
+    prompts = [family.prompt_ids([{"role": "user", "content": text}]) for text in QUESTIONS]
+    engine = TransformersEngine(source_of(model), family, batch_size)
+    made = dict(engine.generate(prompts, Decoding(limit, number_only, temperature, seed)))
+    return [made[index] for index in range(len(prompts))]
+
+
+@pytest.mark.parametrize("temperature", [0, 5])
+def test_a_reply_does_not_depend_on_its_batch(tiny_model, temperature):
+    assert ask(tiny_model, 3, temperature=temperature) == ask(
+        tiny_model, 1, temperature=temperature
+    )
+
+
+def test_sampling_follows_the_seed(tiny_chat):
+    assert ask(tiny_chat, temperature=5, seed=1) != ask(tiny_chat, temperature=5, seed=2)
+
+
+def test_the_models_generation_config_cannot_override_greedy(tiny_chat, tmp_path):
+    model = shutil.copytree(tiny_chat, tmp_path / "wild")
+    wild = {"do_sample": True, "temperature": 9.0, "repetition_penalty": 9.0, "num_beams": 3}
+    edit_json(model / "generation_config.json", **wild)
+    assert ask(model) == ask(tiny_chat)
+
+
+@pytest.mark.parametrize("answer", ["9/11", "1,500", "09", "7.0", "37.50", "-5", "50-50"])
+def test_the_constraint_admits_every_form_of_answer(tiny_model, answer):
+    family = family_of(tiny_model)
+    constraint, ids = NumberConstraint(family), family.target_ids(answer)
+    assert all(token in constraint.allowed_after(ids[:place]) for place, token in enumerate(ids))
+
+
+@pytest.mark.parametrize("unfinished", ["", "1,", "1,50", "9/", "-"])
+def test_the_constraint_does_not_end_on_half_a_number(tiny_chat, unfinished):
+    family = family_of(tiny_chat)
+    assert family.end_id not in NumberConstraint(family).allowed_after(
+        family.target_ids(unfinished)[:-1]
+    )
+
+
+def test_a_real_model_that_would_chat_gives_numbers_under_the_constraint():
+    assert not any(reply.text[0].isdigit() for reply in ask(CHAT_MODEL, limit=2))
+    assert all(any(map(str.isdigit, r.text)) for r in ask(CHAT_MODEL, number_only=True, limit=3))
+
+
+def test_log_odds_equal_a_plain_forward_pass(tiny_model):
+    family = family_of(tiny_model)
+    model = load_model(source_of(tiny_model), family, torch.float32)
+    prompts = [family.prompt_ids([{"role": "user", "content": f"Look. {q}"}]) for q in QUESTIONS]
+    first, second = [40, 41, 42], [40, 50]
+    engine = TransformersEngine(source_of(tiny_model), family, 1)
+    for prompt, odds in zip(prompts, engine.log_odds(prompts, first, second), strict=True):
+        if model.config.is_encoder_decoder:
+            output = model(torch.tensor([prompt]), decoder_input_ids=torch.tensor([[0, 40]]))
+        else:
+            output = model(torch.tensor([[*prompt, 40]]))
+        logits = output.logits[0, -1].tolist()
+        assert odds == pytest.approx(logits[41] - logits[50], abs=1e-4)
+
+
+def test_every_row_gets_an_output_and_troubles_are_counted(numfill, quick):
+    rows = [
+        headline(0, news="It sold 8 tons. " * 5000),
+        headline(77, **{"masked headline": "Big " * 9000 + "____"}),
+        headline(2),
+    ]
+    data = ["data.eval=null", f"data.test={save('test.json', rows)}"]
+    numfill("submit", *quick, *data, "train.enabled=false", "infer.max_new_tokens=2")
+    assert [bool(row["reply"]) for row in lines(RUN / "infer/test.jsonl")] == [True, False, True]
+    details = manifest("infer")["details"]
+    assert (details["articles_shortened"], details["over_context_window"]) == (2, 1)
+    assert details["replies_cut"] == 2
+    assert (RUN / "submit/submission.csv").read_text().splitlines()[2] == "1,77"
+    assert manifest("submit")["details"]["fallbacks"] == 1
+
+
+def test_an_interrupted_run_answers_only_the_rest(numfill, quick, monkeypatch):
+    command = ["infer", *quick, "train.enabled=false", "infer.batch_size=4"]
+    real, batches = TransformersEngine._generate_batch, []
+
+    def stop_at_the_third(engine, prompts, decoding):
+        batches.append(prompts)
+        if len(batches) == 3:
+            raise KeyboardInterrupt
+        return real(engine, prompts, decoding)
+
+    monkeypatch.setattr(TransformersEngine, "_generate_batch", stop_at_the_third)
+    numfill(*command, code=130)
+    numfill(*command)
+    assert sum(map(len, batches)) == 36 + 4
+    numfill(*command, "run_dir=unbroken")
+    assert manifest("infer")["outputs"] == manifest("infer", "unbroken")["outputs"]
