@@ -6,17 +6,18 @@ data:
   train: data/numhg/fold-1/train.csv
   eval: data/numhg/fold-1/val.csv
   validation_rows: 200
-  max_train_rows: 1000
+  max_train_rows: 6000
 prompt:
   max_tokens: 160  # About 110 of them go to the article.
 discover:
   sources:
     - data/maths/gsm8k_train.parquet
     - data/maths/MetaMathQA-395K.json
-  max_problems: 24
+  max_problems: 60
 train:
+  max_steps: 256  # 2,048 samples. Time is the limit, and fresh rows teach more than repeats.
   learning_rate: 2.0e-4
-  dropout: false  # Nothing to overfit in one epoch, and it is slow on a CPU.
+  dropout: false  # Nothing to overfit within one epoch, and it is slow on a CPU.
   checkpoint_steps: 50
 postprocess:
   mode: nearest

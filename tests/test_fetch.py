@@ -86,7 +86,7 @@ def test_fetch_gets_readable_files_at_the_pinned_revisions_once(numfill, mirror)
 
 
 def test_fetch_supplies_all_that_paper_small_needs(numfill, mirror, tiny_t5):
-    settings = ["paper-small", f"model.name={tiny_t5}"]
+    settings = ["paper-small", f"model.name={tiny_t5}", "train.max_steps=2"]
     assert "`numfill fetch` downloads it" in numfill("run", *settings, code=2).err
     numfill("fetch", *settings)
     assert not Path("data/numhg/fold-1/test.csv").exists()

@@ -4,6 +4,7 @@ from typing import Any
 
 import torch
 import transformers
+from transformers.activations import NewGELUActivation
 
 from numfill.errors import NumfillError
 from numfill.llm.families import ChatFamily, EncoderDecoderFamily, Family
@@ -49,6 +50,7 @@ def load_model(source: ModelSource, family: Family, dtype: torch.dtype) -> Any:
         ) from error
     if missing := sorted(loading["missing_keys"]):
         raise NumfillError(f"{source.location}: weights are missing, such as {missing[0]}")
+    _fuse_gelu(model)
     # The model's own settings would fill any that we leave unset, turning on sampling or
     # penalties, and an inconsistent set makes saving fail after training.
     model.generation_config = transformers.GenerationConfig(
@@ -57,3 +59,10 @@ def load_model(source: ModelSource, family: Family, dtype: torch.dtype) -> Any:
         decoder_start_token_id=getattr(family, "start_id", None),
     )
     return model
+
+
+def _fuse_gelu(model: torch.nn.Module) -> None:
+    """T5 spells this function out in eight steps, and training keeps each one's result."""
+    for name, module in list(model.named_modules()):
+        if isinstance(module, NewGELUActivation):
+            model.set_submodule(name, torch.nn.GELU(approximate="tanh"))
