@@ -113,3 +113,11 @@ def test_fallback_prefers_the_body_and_is_never_empty():
     assert fallback_answer("(Oct 7, 2014) On 9/11, 40 came.") == "40"
     assert fallback_answer("(Oct 7, 2014) None came.") == "7"
     assert fallback_answer("None came.") == "1"
+
+
+@pytest.mark.parametrize(
+    ("ending", "answer"),
+    [("12{,}500", "12500"), ("-$5", "-5"), (r"\boxed{\frac{1}{2}}", "1/2"), (r"\sqrt{5}", "")],
+)
+def test_a_reply_in_latex_is_read_whole_or_not_at_all(ending, answer):
+    assert answer_in_reply(f"So. Answer: {ending}", worked=True) == answer

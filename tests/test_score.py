@@ -19,6 +19,8 @@ FILES = {
     "shuffled.jsonl": "\n".join(
         json.dumps({"id": i, "answer": a}) for i, a in [(3, 30), (0, "1,500"), (2, None), (1, 7)]
     ),
+    "beside-gold.csv": 'ans,predicted\n"1,500","1,500"\n7.0,7\n9/11,11-Sep\n30,30\n',
+    "one-missing.json": '[{"pred": "1,500"}, {"pred": 7}, {"ans": "9/11"}, {"pred": 30}]',
     "array.json": '["1,500", 7, null, 30]',
 }
 

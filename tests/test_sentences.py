@@ -19,6 +19,7 @@ texts = st.lists(st.sampled_from(WORDS), max_size=25).map(" ".join)
         ["Dr. Lee is No. 5 on the list.", "As of Jan. 1 it costs $3.50.", "Ms. Ito agrees."],
         ["It opened in 2014.", "Then it shut.", "30 people came."],
         ["They left at 5 p.m. Monday.", "Why? she asked."],
+        ["It bore a date—Feb. 17, 1979.", "Angie bought 3 lbs. of tea."],
         ["He left.", "(He came back twice.)", "It ended."],
         ["It cost 5 dollars.", "x people came.", "How many stayed?"],
     ],
@@ -60,6 +61,7 @@ def test_the_dateline_can_move():
     "closing",
     [
         "How many are left? If we know the answer is 4, what is the value of unknown variable x?",
+        "Give the rest. If the answer to the above question is 4, what is x?",
         "Find the rest. Express your answer as a fraction.",
     ],
 )

@@ -1,18 +1,22 @@
 """Any system's answers, put in the order of the gold rows."""
 
+import logging
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import regex
 
-from numfill.corpora.cells import answer_cell, id_cell
+from numfill.corpora.cells import id_cell, text_cell
 from numfill.corpora.decoding import read_text
 from numfill.corpora.readers import refuse_repeated_ids
 from numfill.corpora.records import Headline
 from numfill.corpora.tables import NoHeaderError, Row, read_rows
 from numfill.errors import NumfillError
+from numfill.text.numerals import is_answer
 
-_ANSWER = ("pred", "prediction", "predictions", "answer", "ans", "value")
+log = logging.getLogger(__name__)
+
+_ANSWER = ("answer", "ans", "value")
 _TABLE_OPENING = regex.compile(r'(?i)\s*"?(?:0|id)"?[,;\t]')
 _EXPECTED = "`Pred`, `prediction` or `answer`"
 
@@ -25,16 +29,26 @@ def read_predictions(path: Path, gold: Sequence[Headline]) -> list[str]:
         if path.suffix.lower() == ".xlsx":
             raise
         rows = _lines(path, len(gold))
-    for row in rows:
-        if not _has_answer(row.cells):
-            raise NumfillError(f"{row.place}: no {_EXPECTED}")
     if len(rows) != len(gold):
         raise NumfillError(f"{path}: holds {len(rows)} answers for {len(gold)} gold rows")
-    return [answer_cell(row, _ANSWER) or "" for row in _in_gold_order(path, rows, gold)]
+    column = _answer_column(path, {name for row in rows for name in row.cells})
+    answers = [text_cell(row, [column]) or "" for row in _in_gold_order(path, rows, gold)]
+    if odd := [answer for answer in answers if answer and not is_answer(answer)]:
+        log.warning("%s: %d answers are not numbers, such as %.40r", path, len(odd), odd[0])
+    return answers
 
 
 def _has_answer(columns: Collection[str]) -> bool:
-    return any(name in columns for name in _ANSWER)
+    return any(name in _ANSWER or name.startswith("pred") for name in columns)
+
+
+def _answer_column(path: Path, columns: set[str]) -> str:
+    """One for the whole file, and a prediction first: `ans` beside it is the gold answer."""
+    found = sorted(name for name in columns if name.startswith("pred"))
+    found = found or [name for name in _ANSWER if name in columns]
+    if len(found) != 1:
+        raise NumfillError(f"{path}: needs exactly one {_EXPECTED} column, and has {found}")
+    return found[0]
 
 
 def _lines(path: Path, expected: int) -> list[Row]:

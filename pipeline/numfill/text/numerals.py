@@ -6,10 +6,12 @@ import regex
 
 _DECIMAL = r"(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?|\.[0-9]+"
 
-# Dates, scores and times count: 9/11, 50-50, 4:20. Constrained decoding uses this pattern too.
-ANSWER_PATTERN = rf"-?[0-9]+/[0-9]+|[0-9]+(?:[/:-][0-9]+)+|-?(?:{_DECIMAL})"
+# Dates, scores and times count: 9/11, 50-50, 4:20.
+_ANSWER_PATTERN = rf"-?[0-9]+/[0-9]+|[0-9]+(?:[/:-][0-9]+)+|-?(?:{_DECIMAL})"
+# What constrained decoding admits. Some tokenizers open every reply with a space.
+REPLY_PATTERN = rf" ?(?:{_ANSWER_PATTERN})"
 
-_ANSWER = regex.compile(ANSWER_PATTERN)
+_ANSWER = regex.compile(_ANSWER_PATTERN)
 _PLAIN = regex.compile(rf"-?(?:{_DECIMAL})")
 _IN_TEXT = regex.compile(
     r"""

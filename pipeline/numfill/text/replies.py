@@ -3,8 +3,11 @@
 import regex
 
 from numfill.text.numerals import is_answer, numbers_in
+from numfill.text.solutions import bare_number
 
 _MARKER = regex.compile(r"\bAnswer\s*:", regex.IGNORECASE)
+_LATEX = regex.compile(r"[\\{^]")
+_CURRENCY = regex.compile(r"(?<=[-−])\p{Sc}")
 
 
 def worked_reply(working: str, answer: str) -> str:
@@ -20,4 +23,8 @@ def answer_in_reply(reply: str, *, worked: bool) -> str:
     if worked and not steps:
         return ""
     whole = ending.strip().removesuffix(".")
-    return whole if is_answer(whole) else next(iter(numbers_in(ending)), "")
+    if is_answer(whole):
+        return whole
+    if _LATEX.search(whole):  # The first digits of \sqrt{5} or 12{,}500 are not its value.
+        return bare_number(whole) or ""
+    return next(iter(numbers_in(_CURRENCY.sub("", whole))), "")

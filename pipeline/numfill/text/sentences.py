@@ -7,12 +7,15 @@ import sentencex
 _DATELINE = regex.compile(r"\s*\((?:NoneDate|\p{L}{3,9}\.? \d{1,2}, \d{4}[^()]{0,30})\)")
 
 # Where sentencex needs correcting on news: it runs on after "(An aside.)", and it stops at
-# "Ms. Lee", "5 p.m. Monday" and "Why? she asked". A lone letter may open a maths sentence.
+# "Ms. Lee", "5 p.m. Monday", "—Feb. 17", "3 lbs. of" and "Why? she asked".
+# A lone letter may open a maths sentence.
 _AFTER_ASIDE = regex.compile(r"(?<=[\p{Ll}0-9]{2}[.?!]\)\s)(?=\s*+\p{Lu})")
 _FALSE_STOP = regex.compile(
     r"""
     (?<=\bMs\.\s*)
     | (?<=\b[ap]\.m\.\s*) \s*+ (?:\p{Lu}\p{Ll}+day|[ECMP][SD]?T|GMT|Eastern|Pacific)\b
+    | (?<=\b(?:Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec|No)\.\s*) \s*+ [0-9]
+    | (?<=\b(?:lbs?|oz|ft|sq|yds?|mi|hrs?|mins?)\.\s*) \s*+ \p{Ll}{2}
     | (?<=[?!]\s*) \s*+ \p{Ll}{2}
     """,
     regex.VERBOSE,

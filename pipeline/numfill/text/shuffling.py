@@ -10,6 +10,7 @@ from numfill.text.sentences import split_dateline, split_sentences
 
 _ASKS = regex.compile(
     r"\?\W*$|^(?:Find|Calculate|Compute|Determine|Evaluate|Solve|Simplify|How|What|Which)\b"
+    r"|, (?:find|calculate|compute|determine)\b"
 )
 _DRAWS_PER_COPY = 50
 
@@ -36,7 +37,7 @@ def _closing_start(sentences: list[str]) -> int:
     """Where the last run of questions begins. What follows it ("Round up.") belongs to it."""
     asking = {place for place, sentence in enumerate(sentences) if _ASKS.search(sentence)}
     start = max(asking, default=len(sentences) - 1)
-    while start - 1 in asking:
+    while start - 1 in asking or (start > 0 and "above question" in sentences[start]):
         start -= 1
     return start
 

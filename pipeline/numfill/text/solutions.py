@@ -23,8 +23,8 @@ _LONGEST_ANSWER = 200
 def final_number(solution: str) -> str | None:
     """The number after `####` or `The answer is:`, or in a box. None if that is no number."""
     if marker := _LAST_MARKER.search(solution):
-        return _bare_number(solution[marker.end() :].strip().partition("\n")[0])
-    return _bare_number(solution)
+        return bare_number(solution[marker.end() :].strip().partition("\n")[0])
+    return bare_number(solution)
 
 
 def working(solution: str) -> str:
@@ -34,7 +34,8 @@ def working(solution: str) -> str:
     return _CALCULATOR_NOTE.sub("", _CLOSING_LINES.sub("", steps)).strip()
 
 
-def _bare_number(text: str) -> str | None:
+def bare_number(text: str) -> str | None:
+    """The number that the text is, or has in a box, without LaTeX, units or separators."""
     if box := _BOX.search(text):
         content = _BRACED.match(text[box.end() - 1 :][:_LONGEST_ANSWER])
         if content is None or _BOX.search(text, box.end()):
