@@ -15,7 +15,7 @@ discover:
     - data/maths/MetaMathQA-395K.json
   max_problems: 60
 train:
-  max_steps: 256  # 2,048 samples. Time is the limit, and fresh rows teach more than repeats.
+  max_steps: 216  # 1,728 samples. Time is the limit, and fresh rows teach more than repeats.
   learning_rate: 2.0e-4
   dropout: false  # Nothing to overfit within one epoch, and it is slow on a CPU.
   checkpoint_steps: 50

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import sys
 import threading
 from dataclasses import dataclass
@@ -9,13 +10,12 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from files import ROOT, SAMPLE
 from models import CHAT_MODEL, T5_MODEL, shrink
 from numfill.cli.main import main
 
 settings.register_profile("quick", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("quick")
-
-ROOT = Path(__file__).resolve().parents[1]
 
 
 @pytest.fixture(autouse=True)
@@ -65,15 +65,15 @@ class Result:
 
 
 @pytest.fixture
-def numfill(capsys, monkeypatch):
+def numfill(capfd, monkeypatch):
     """Runs the command in this process, and checks its exit code."""
 
     def call(*arguments, code=0):
         monkeypatch.setattr(sys, "argv", ["numfill", *map(str, arguments)])
-        capsys.readouterr()
+        capfd.readouterr()
         with pytest.raises(SystemExit) as stop:
             main()
-        result = Result(stop.value.code, *capsys.readouterr())
+        result = Result(stop.value.code, *capfd.readouterr())
         assert result.code == code, result.err
         return result
 
@@ -102,3 +102,20 @@ def serve():
     for server in servers:
         server.shutdown()
         server.server_close()
+
+
+@pytest.fixture(scope="session")
+def qwen_72b_without_weights(shared, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("qwen-72b")
+    for file in ("72b/config.json", "tiny/qwen.tiktoken"):
+        shutil.copyfile(shared / "qwen1" / file, folder / Path(file).name)
+    return folder
+
+
+@pytest.fixture
+def paper(qwen_72b_without_weights, monkeypatch):
+    """Arguments for the paper recipe on the sample. The tokenizer is built once."""
+    monkeypatch.setenv("NUMFILL_CACHE", str(qwen_72b_without_weights / "cache"))
+    data = [f"data.{split}={SAMPLE / split}.json" for split in ("train", "eval", "test")]
+    maths = f"discover.sources={SAMPLE / 'gsm8k.jsonl'}"
+    return ["paper", f"model.name={qwen_72b_without_weights}", *data, maths]

@@ -197,3 +197,18 @@ def test_a_real_local_model_tells_plain_cases_apart(numfill):
     numfill("discover", "demo", f"discover.sources={source}", f"model.name={CHAT_MODEL}")
     labels = [row["label"] for row in lines(RUN / "discover/verdicts.jsonl")]
     assert labels == ["application", "calculation"]
+
+
+def test_earlier_misses_do_not_block_a_resumed_run(numfill, endpoint):
+    save("meta.json", [{"question": f"Q{n} {n % 2}!", "answer": "#### 1"} for n in range(130)])
+
+    def half_refused(body):
+        if len(endpoint.bodies) == 120:
+            return refusal(401, "bad key")
+        return reply(None) if "1!" in question(body) else None
+
+    endpoint.fault = half_refused
+    numfill(*endpoint.command, code=2)
+    numfill(*endpoint.command, "discover.endpoint.max_tokens=99")
+    assert manifest("discover")["dropped"] == {"calculation": 65, "unlabelled": 65}
+    assert len(endpoint.bodies) == 120 + 11 + 59

@@ -73,3 +73,12 @@ def test_a_wheel_runs_the_real_demo_outside_the_checkout(tmp_path):
 def test_a_git_install_runs_the_demo_outside_the_checkout(tmp_path, quick):
     command = install(f"git+{ROOT.as_uri()}", tmp_path / "env")
     assert "submission: " in call(command, "run", *quick).stdout
+
+
+@pytest.mark.slow
+def test_the_vllm_and_deepspeed_extras_resolve_together(tmp_path):
+    """With the makers' packages. uv reads only their metadata, where pip would download them."""
+    command = [sys.executable, "-m", "uv", "pip", "compile", ROOT / "pyproject.toml", "--quiet"]
+    options = ["--extra=vllm", "--extra=deepspeed", "--python-platform=x86_64-manylinux_2_35"]
+    pins = call(*command, *options, f"--python={sys.executable}").stdout.splitlines()
+    assert {"vllm", "deepspeed", "torch", "transformers"} <= {p.partition("==")[0] for p in pins}

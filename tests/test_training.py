@@ -13,7 +13,9 @@ from numfill.errors import NumfillError
 from numfill.llm import training
 from numfill.llm.checkpoints import last_whole_checkpoint, seal
 from numfill.llm.loading import load_model
-from numfill.llm.training import TrainingJob, TrainingRow, fine_tune
+from numfill.llm.row_order import FILLER, RowOrder
+from numfill.llm.training import fine_tune
+from numfill.llm.training_job import TrainingJob, TrainingRow
 from numfill.recipe import TrainSettings
 
 ANSWERS = ["1", "1,234,567", "22", "9/11", "3", "0.125", "7", "1,000"]
@@ -31,8 +33,9 @@ def rows_for(family):
 
 def train(model, folder, **settings):
     family = family_of(model)
-    job = TrainingJob(source_of(model), family, TrainSettings(**settings), 0, folder, "test")
-    return fine_tune(job, rows_for(family), folder / "model")
+    job = TrainingJob(source_of(model), TrainSettings(**settings), 0, folder, "test")
+    fine_tune(job, rows_for(family))
+    return lines(folder / "log.jsonl")
 
 
 def test_accumulation_equals_a_big_batch_and_the_models_own_loss(tiny_model, tmp_path):
@@ -95,17 +98,18 @@ def test_an_inconsistent_generation_config_does_not_stop_saving(tiny_chat, tmp_p
 
 @pytest.fixture
 def interrupted(numfill, tiny_t5, monkeypatch):
-    """A run stopped after step 6 of 8. T5 has dropout, so resuming must restore random state."""
+    """Stopped after step 6 of 8, in the second epoch. T5's dropout needs the random state too."""
     command = ["train", "demo", f"model.name={tiny_t5}", "discover.enabled=false"]
     command += [
+        "data.max_train_rows=7",
         "train.max_steps=8",
         "train.checkpoint_steps=2",
         "train.log_steps=1",
         "reuse_siblings=false",
     ]
 
-    def seal_then_stop(checkpoint, ranks):
-        seal(checkpoint, ranks)
+    def seal_then_stop(checkpoint, layout):
+        seal(checkpoint, layout)
         if checkpoint.name == "checkpoint-6":
             raise KeyboardInterrupt
 
@@ -135,8 +139,8 @@ def test_resuming_gives_an_unbroken_runs_model(numfill, interrupted, harm, resum
 
 def test_a_checkpoint_that_cannot_be_continued_is_refused(numfill, interrupted):
     command, folder = interrupted
-    with pytest.raises(NumfillError, match="written by 1 ranks and this run has 2"):
-        last_whole_checkpoint(folder, ranks=2)
+    with pytest.raises(NumfillError, match="written by one process, and this run has 2"):
+        last_whole_checkpoint(folder, "2 ranks of ZeRO-3")
     (folder / "checkpoint-6" / "optimizer.pt").unlink()
     assert "optimizer state is gone" in numfill(*command, code=2).err
 
@@ -175,3 +179,28 @@ def test_trackers_are_passed_through(numfill, quick):
         event.value for event in EventAccumulator(str(events)).Reload().Scalars("train/loss")
     ]
     assert tracked == pytest.approx([step["loss"] for step in lines(RUN / "train/log.jsonl")])
+
+
+def test_activation_checkpointing_changes_no_loss(tiny_model, tmp_path):
+    settings = {"batch_size": 4, "log_steps": 1, "learning_rate": 0.01, "dropout": False}
+    plain = train(tiny_model, tmp_path / "a", **settings)
+    saving = train(tiny_model, tmp_path / "b", **settings, activation_checkpointing=True)
+    for name in ("loss", "grad_norm"):
+        assert [s[name] for s in saving] == pytest.approx([s[name] for s in plain], rel=1e-5)
+
+
+def test_lora_gives_a_plain_model_with_low_rank_changes(tiny_model, tmp_path):
+    lora = {"enabled": True, "rank": 2}
+    train(tiny_model, tmp_path, batch_size=2, learning_rate=0.01, lora=lora)
+    before, after = (load_file(d / "model.safetensors") for d in (tiny_model, tmp_path / "model"))
+    assert set(before) == set(after)
+    changes = {n: after[n] - before[n] for n in before if not torch.equal(before[n], after[n])}
+    assert not [name for name in changes if "embed" in name or "norm" in name]
+    assert {int(torch.linalg.matrix_rank(c, atol=1e-5)) for c in changes.values()} == {2}
+
+
+def test_each_epoch_holds_every_row_once_in_a_new_order():
+    first, second = (list(RowOrder(10, 4, 0, lambda s=s: s, fill=True)) for s in (2, 3))
+    assert first != second
+    assert sorted(first[:10]) == sorted(second[:10]) == list(range(10))
+    assert first[10:] == [FILLER] * 2

@@ -47,6 +47,7 @@ class DataSettings(Section):
     eval: Name | None = None
     test: Name | None = None
     sample_submission: Name | None = None
+    require_test: bool = False
     drop_eval_overlap: bool = True
     validation_rows: NonNegativeInt = 500
     max_train_rows: PositiveInt | None = None
@@ -62,10 +63,13 @@ class PromptSettings(Section):
 class EndpointSettings(Section):
     base_url: Name | None = None
     api_key_env: Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")] = "OPENAI_API_KEY"
-    max_tokens: PositiveInt = 16
     concurrency: PositiveInt = 8
     retries: NonNegativeInt = 5
     timeout_seconds: PositiveFloat = 60
+
+
+class DiscoverEndpointSettings(EndpointSettings):
+    max_tokens: PositiveInt = 16
 
 
 class DiscoverSettings(Section):
@@ -77,7 +81,8 @@ class DiscoverSettings(Section):
     classifier: Literal["local", "endpoint"] = "local"
     model: Name | None = None
     prompt: Name = "numfill:prompts/discover.yaml"
-    endpoint: EndpointSettings = Field(default_factory=EndpointSettings)
+    engine: Literal["auto", "transformers", "vllm"] = "auto"
+    endpoint: DiscoverEndpointSettings = Field(default_factory=DiscoverEndpointSettings)
 
     @model_validator(mode="after")
     def _endpoint_names_its_model(self) -> Self:
@@ -97,6 +102,12 @@ class AlignSettings(Section):
     enabled: bool = True
 
 
+class LoraSettings(Section):
+    enabled: bool = False
+    rank: PositiveInt = 16
+    alpha: PositiveInt = 32
+
+
 class TrainSettings(Section):
     enabled: bool = True
     epochs: PositiveFloat = 1
@@ -110,6 +121,16 @@ class TrainSettings(Section):
     checkpoint_steps: PositiveInt = 500
     log_steps: PositiveInt = 10
     report_to: Names = []
+    lora: LoraSettings = Field(default_factory=LoraSettings)
+    activation_checkpointing: bool = False
+    deepspeed: Name | None = None
+    ranks: PositiveInt | None = None
+
+    @model_validator(mode="after")
+    def _ranks_need_deepspeed(self) -> Self:
+        if (self.ranks or 1) > 1 and self.deepspeed is None:
+            raise ValueError("more than one rank needs train.deepspeed, such as zero2")
+        return self
 
 
 class InferSettings(Section):
@@ -117,6 +138,20 @@ class InferSettings(Section):
     constrain: bool = True
     max_new_tokens: PositiveInt | None = None
     temperature: NonNegativeFloat = 0
+    engine: Literal["auto", "transformers", "vllm", "endpoint"] = "auto"
+    served_model: Name | None = None
+    endpoint: EndpointSettings = Field(default_factory=EndpointSettings)
+
+    @model_validator(mode="after")
+    def _endpoint_names_its_model(self) -> Self:
+        if self.engine == "endpoint" and self.served_model is None:
+            raise ValueError("engine=endpoint needs infer.served_model, the name that it serves")
+        return self
+
+
+class VllmSettings(Section):
+    tensor_parallel: PositiveInt | None = None
+    gpu_memory_share: Annotated[float, Field(gt=0, le=1)] = 0.9
 
 
 class PostprocessSettings(Section):
@@ -139,6 +174,7 @@ class Recipe(Section):
     align: AlignSettings = Field(default_factory=AlignSettings)
     train: TrainSettings = Field(default_factory=TrainSettings)
     infer: InferSettings = Field(default_factory=InferSettings)
+    vllm: VllmSettings = Field(default_factory=VllmSettings)
     postprocess: PostprocessSettings = Field(default_factory=PostprocessSettings)
     submit: SubmitSettings = Field(default_factory=SubmitSettings)
 
@@ -146,6 +182,8 @@ class Recipe(Section):
     def _has_data(self) -> Self:
         if self.train.enabled and not self.data.train:
             raise ValueError("data.train is empty. Name a file, or set train.enabled=false")
+        if self.data.require_test and self.data.test is None:
+            raise ValueError("this recipe needs a test file. Set data.test")
         if self.data.eval is None and self.data.test is None:
             raise ValueError("there is nothing to answer. Set data.eval or data.test")
         return self

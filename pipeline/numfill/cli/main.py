@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
-from numfill.cli import file_commands, recipe_commands
-from numfill.errors import NumfillError
+from numfill.cli import cluster_commands, file_commands, recipe_commands
+from numfill.errors import PAUSED_EXIT, NumfillError, Paused
 
 
 def _show_version(asked: bool) -> None:
@@ -33,6 +33,9 @@ def build_app() -> typer.Typer:
     app.callback()(_options)
     for command in (recipe_commands.run, recipe_commands.status, recipe_commands.fetch):
         app.command()(command)
+    app.command()(cluster_commands.plan)
+    app.command()(cluster_commands.slurm)
+    app.command()(cluster_commands.convert)
     app.command()(file_commands.read)
     app.command()(file_commands.score)
     for name, summary in recipe_commands.STAGE_SUMMARIES.items():
@@ -54,6 +57,9 @@ def main() -> None:
     except NumfillError as error:
         log.error("numfill: %s", error)
         sys.exit(2)
+    except Paused as pause:
+        log.info("%s", pause)
+        sys.exit(PAUSED_EXIT)
     except OSError as error:
         full = error.errno in (errno.ENOSPC, errno.EDQUOT)
         advice = ". Finished work is kept: free some space and run it again." if full else ""

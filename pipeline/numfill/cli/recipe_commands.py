@@ -29,7 +29,9 @@ Overrides = Annotated[
 
 def run(recipe: RecipeName, overrides: Overrides = None) -> None:
     """Run every stage that is not up to date."""
-    _run_and_report(recipe, overrides or [], ["evaluate", "submit"])
+    from numfill.runs.runner import FINAL_STAGES
+
+    _run_and_report(recipe, overrides or [], FINAL_STAGES)
 
 
 def stage_command(name: str) -> Callable[..., None]:
@@ -40,12 +42,16 @@ def stage_command(name: str) -> Callable[..., None]:
 
 
 def status(recipe: RecipeName, overrides: Overrides = None) -> None:
-    """Show which stages are done, stale or still to do."""
+    """Show which stages are done, stale or still to do, and the run's Slurm jobs."""
     from numfill.runs.recipe_files import load_recipe
-    from numfill.runs.runner import stage_states
+    from numfill.runs.runner import describe_counts, run_dir_of, stage_states
+    from numfill.runs.slurm.queue import describe_jobs
 
-    for name, state in stage_states(load_recipe(recipe, overrides or [])):
-        print(f"{name:<12} {state}")
+    settings = load_recipe(recipe, overrides or [])
+    for name, state in stage_states(settings):
+        print(f"{name:<12}", state if isinstance(state, str) else f"done: {describe_counts(state)}")
+    for line in describe_jobs(run_dir_of(settings) / "slurm"):
+        print(line)
 
 
 def fetch(recipe: Annotated[str | None, _RECIPE] = None, overrides: Overrides = None) -> None:

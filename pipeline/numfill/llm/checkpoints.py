@@ -6,6 +6,8 @@ from pathlib import Path
 
 from numfill.corpora.storage import read_json, write_json
 from numfill.errors import NumfillError
+from numfill.llm.deepspeed_settings import deepspeed_config, zero_stage
+from numfill.recipe import TrainSettings
 
 log = logging.getLogger(__name__)
 
@@ -14,17 +16,23 @@ _FORMAT = 1
 _KEPT = 2
 
 
-def seal(checkpoint: Path, ranks: int) -> None:
+def checkpoint_layout(settings: TrainSettings, ranks: int) -> str:
+    """A checkpoint can be continued only under the same layout."""
+    config = deepspeed_config(settings)
+    return f"{ranks} ranks of ZeRO-{zero_stage(config)}" if config else "one process"
+
+
+def seal(checkpoint: Path, layout: str) -> None:
     """Mark a checkpoint as whole, and only then delete older ones."""
     files = [path for path in checkpoint.rglob("*") if path.is_file() and path.name != _SEAL]
     sizes = {path.relative_to(checkpoint).as_posix(): path.stat().st_size for path in files}
-    write_json(checkpoint / _SEAL, {"format": _FORMAT, "ranks": ranks, "sizes": sizes})
+    write_json(checkpoint / _SEAL, {"format": _FORMAT, "layout": layout, "sizes": sizes})
     earlier = [path for path in _newest_first(checkpoint.parent) if _step(path) < _step(checkpoint)]
     for path in earlier[_KEPT - 1 :]:
         _remove(path)
 
 
-def last_whole_checkpoint(folder: Path, ranks: int) -> Path | None:
+def last_whole_checkpoint(folder: Path, layout: str) -> Path | None:
     for checkpoint in _newest_first(folder):
         if not (checkpoint / _SEAL).is_file():
             log.warning("%s was left half-written; passing over it", checkpoint)
@@ -42,10 +50,10 @@ def last_whole_checkpoint(folder: Path, ranks: int) -> Path | None:
             )
         if damaged:
             log.warning("%s is damaged (%s); passing over it", checkpoint, damaged[0])
-        elif sealed["ranks"] != ranks:
+        elif sealed["layout"] != layout:
             raise NumfillError(
-                f"{checkpoint}: it was written by {sealed['ranks']} ranks and this run has "
-                f"{ranks}. Use the same number, or delete {folder} to start again."
+                f"{checkpoint}: it was written by {sealed['layout']}, and this run has "
+                f"{layout}. Use the same again, or delete {folder} to start again."
             )
         else:
             return checkpoint

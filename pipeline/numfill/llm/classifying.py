@@ -13,6 +13,8 @@ from numfill.llm.prompts import DiscoverPrompt, Label
 from numfill.progress import progress
 from numfill.recipe import Recipe
 
+_UNLABELLED_IN_A_ROW = 50
+
 
 class Classifier(Protocol):
     def classify(self, problems: Sequence[str]) -> Iterator[tuple[int, Label | None]]:
@@ -34,12 +36,11 @@ def local_classifier_model(recipe: Recipe) -> ModelSource:
 def classifier_identity(recipe: Recipe) -> dict[str, Any]:
     """What decides a verdict. An endpoint goes by its model's name: addresses come and go."""
     settings = recipe.discover
-    model: object
+    prompt = asdict(DiscoverPrompt.load(settings.prompt))
     if settings.classifier == "endpoint":
-        model = {"served": settings.model, "max_tokens": settings.endpoint.max_tokens}
-    else:
-        model = local_classifier_model(recipe).identity()
-    return {"model": model, "prompt": asdict(DiscoverPrompt.load(settings.prompt))}
+        return {"served": settings.model, "prompt": prompt | {"calibration": None}}
+    model = local_classifier_model(recipe).identity()
+    return {"model": model, "engine": settings.engine, "prompt": prompt}
 
 
 def open_classifier(recipe: Recipe) -> Classifier:
@@ -51,25 +52,32 @@ def open_classifier(recipe: Recipe) -> Classifier:
         return EndpointClassifier(settings.model or "", prompt, settings.endpoint)
     from numfill.llm.local_classifier import LocalClassifier
 
-    return LocalClassifier(local_classifier_model(recipe), prompt)
+    return LocalClassifier(local_classifier_model(recipe), prompt, recipe)
 
 
 def class_problems(recipe: Recipe, questions: dict[str, str], cache: Path) -> dict[str, Label]:
-    """Labels by key. Each is cached as it arrives; an unlabelled problem is not."""
+    """Labels by key, cached as they arrive. Problems that got none before are asked last."""
     journal = Journal(cache, "verdicts", classifier_identity(recipe))
-    keys = [key for key in questions if key not in journal.entries]
+    fresh = [key for key in questions if key not in journal.entries]
+    keys = fresh + [key for key in questions if journal.entries.get(key, "") is None]
     if keys:
-        classifier = open_classifier(recipe)
+        verdicts = open_classifier(recipe).classify([questions[key] for key in keys])
+        misses = 0
         with progress("discover", len(questions), len(questions) - len(keys)) as advance:
-            for index, label in classifier.classify([questions[key] for key in keys]):
-                if label:
-                    journal.add(keys[index], label)
+            for index, label in verdicts:
+                journal.add(keys[index], label)
                 advance(1)
-    labels = {key: journal.entries[key] for key in questions if key in journal.entries}
+                misses = 0 if label else misses + (index < len(fresh))
+                if misses == _UNLABELLED_IN_A_ROW:
+                    raise _no_labels(f"{misses} problems in a row had no label")
+    labels = {key: label for key in questions if (label := journal.entries[key])}
     if questions and not labels:
-        raise NumfillError(
-            f"discover: none of the {len(questions)} problems got a label. Check discover.model "
-            "and discover.prompt; a model that reasons first needs a higher "
-            "discover.endpoint.max_tokens."
-        )
+        raise _no_labels(f"none of the {len(questions)} problems got a label")
     return labels
+
+
+def _no_labels(what: str) -> NumfillError:
+    return NumfillError(
+        f"discover: {what}. Check discover.model and discover.prompt; a model that reasons first "
+        "needs a higher discover.endpoint.max_tokens. The verdicts so far are kept."
+    )

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Protocol
+
+from numfill.corpora.storage import digest
 
 Prompts = Sequence[Sequence[int]]
 
@@ -15,6 +18,9 @@ class Decoding:
     number_only: bool
     temperature: float
     seed: int | None
+
+    def row_seed(self, prompt: Sequence[int]) -> int:
+        return int(digest(self.seed, list(prompt))[:15], 16)
 
 
 @dataclass(frozen=True)
@@ -30,8 +36,18 @@ class Engine(Protocol):
         """Each generation with the index of its prompt, as they are ready, in any order."""
         ...
 
+    def close(self) -> None: ...
+
+
+class ScoringEngine(Engine, Protocol):
     def log_odds(
         self, prompts: Prompts, first: Sequence[int], second: Sequence[int]
     ) -> Iterator[float]:
         """For each prompt in turn: the first reply against the second, where their tokens part."""
         ...
+
+
+def parting_place(rows: Prompts) -> int:
+    """How many opening tokens all the rows share."""
+    columns = zip(*rows, strict=False)
+    return sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, columns))

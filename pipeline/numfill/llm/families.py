@@ -31,6 +31,7 @@ class Family(ABC):
 
     def __init__(self, tokenizer: Any, config: Any) -> None:
         self.tokenizer = tokenizer
+        self.config = config
         self.window: int | None = getattr(config.get_text_config(), "max_position_embeddings", None)
         controls = [token.content for token in tokenizer.added_tokens_decoder.values()]
         self._controls = regex.compile(

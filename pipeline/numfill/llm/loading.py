@@ -1,5 +1,6 @@
 """Load a model's family and weights through transformers."""
 
+import gc
 from typing import Any
 
 import torch
@@ -9,9 +10,11 @@ from transformers.activations import NewGELUActivation
 from numfill.errors import NumfillError
 from numfill.llm.families import ChatFamily, EncoderDecoderFamily, Family
 from numfill.llm.model_source import ModelSource
+from numfill.llm.native import native_source
 
 
 def load_family(source: ModelSource) -> Family:
+    source = native_source(source, weights=False)
     try:
         config = transformers.AutoConfig.from_pretrained(**source.pretrained_arguments())
         tokenizer = transformers.AutoTokenizer.from_pretrained(**source.pretrained_arguments())
@@ -35,6 +38,7 @@ def computes_in_bfloat16(source: ModelSource) -> bool:
 
 
 def load_model(source: ModelSource, family: Family, dtype: torch.dtype) -> Any:
+    source = native_source(source, weights=True)
     transformers.logging.disable_progress_bar()
     try:
         model, loading = family.model_class.from_pretrained(
@@ -50,6 +54,21 @@ def load_model(source: ModelSource, family: Family, dtype: torch.dtype) -> Any:
         ) from error
     if missing := sorted(loading["missing_keys"]):
         raise NumfillError(f"{source.location}: weights are missing, such as {missing[0]}")
+    return settle_model(model, family)
+
+
+def empty_model(family: Family) -> Any:
+    """The model's structure, with no memory behind it."""
+    with torch.device("meta"):
+        return family.model_class.from_config(family.config)
+
+
+def free_memory() -> None:
+    gc.collect()
+    torch.cuda.empty_cache()
+
+
+def settle_model(model: Any, family: Family) -> Any:
     _fuse_gelu(model)
     # The model's own settings would fill any that we leave unset, turning on sampling or
     # penalties, and an inconsistent set makes saving fail after training.

@@ -1,14 +1,16 @@
 """Class maths problems with a model in this process, by comparing the two labels' probabilities."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from itertools import compress
 from statistics import mean
 
 from numfill.errors import NumfillError
+from numfill.llm.engine_choice import open_local_engine
 from numfill.llm.loading import load_family
 from numfill.llm.model_source import ModelSource
 from numfill.llm.prompts import LABELS, DiscoverPrompt, Label
-from numfill.llm.transformers_engine import TransformersEngine
+from numfill.recipe import Recipe
 
 # An encoder's memory grows with the square of its input, and a class shows in a problem's opening.
 _PROBLEM_CHARACTERS = 2000
@@ -19,18 +21,23 @@ class LocalClassifier:
     """A small model favours one label whatever the problem. So the line between the classes is
     drawn midway between their mean log odds on the prompt's calibration examples."""
 
-    def __init__(self, source: ModelSource, prompt: DiscoverPrompt) -> None:
+    def __init__(self, source: ModelSource, prompt: DiscoverPrompt, recipe: Recipe) -> None:
         self._prompt = prompt
         self._family = load_family(source)
-        self._engine = TransformersEngine(source, self._family, batch_size=1)
+        # A character is seldom more than one token.
+        self._longest = len(self._family.prompt_ids(prompt.messages(""))) + 2 * _PROBLEM_CHARACTERS
+        self._engine = open_local_engine(
+            recipe.discover.engine, recipe, source, self._family, self._longest
+        )
         self._replies = [self._family.target_ids(prompt.replies[label]) for label in LABELS]
         if self._replies[0] == self._replies[1]:
             raise NumfillError(f"{source.location} cannot tell discover.prompt's `replies` apart")
 
     def classify(self, problems: Sequence[str]) -> Iterator[tuple[int, Label | None]]:
-        threshold = self._threshold()
-        for index, odds in enumerate(self._log_odds(problems)):
-            yield index, None if odds is None else LABELS[0 if odds > threshold else 1]
+        with closing(self._engine):
+            threshold = self._threshold()
+            for index, odds in enumerate(self._log_odds(problems)):
+                yield index, None if odds is None else LABELS[0 if odds > threshold else 1]
 
     def _threshold(self) -> float:
         examples = self._prompt.calibration
@@ -52,6 +59,7 @@ class LocalClassifier:
                 self._family.prompt_ids(self._prompt.messages(problem[:_PROBLEM_CHARACTERS]))
                 for problem in problems[start : start + _PROBLEMS_AT_ONCE]
             ]
-            fits = [self._family.fits(len(ids), max(map(len, self._replies))) for ids in prompts]
+            lengths = [len(ids) + max(map(len, self._replies)) for ids in prompts]
+            fits = [n <= self._longest and self._family.fits(n, 0) for n in lengths]
             odds = self._engine.log_odds(list(compress(prompts, fits)), *self._replies)
             yield from (next(odds) if fit else None for fit in fits)

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import regex
 import torch
 
-from numfill.corpora.storage import digest
+from numfill.llm.engine import Decoding, Prompts
 from numfill.llm.families import Family
-from numfill.text.numerals import ANSWER_PATTERN
+from numfill.text.numerals import REPLY_PATTERN
 
 # ▁ and Ġ are how SentencePiece and byte-level vocabularies write a leading space.
 _NUMBER_TOKEN = regex.compile(r"([▁Ġ ]?)([-0-9.,/:]*)")
-_NUMBER_REPLY = regex.compile(rf" ?(?:{ANSWER_PATTERN})")
+_NUMBER_REPLY = regex.compile(REPLY_PATTERN)
 _DIGIT = regex.compile(r"[0-9]")
 
 
@@ -44,10 +44,10 @@ class NumberConstraint:
 class RowSampler:
     """Gumbel noise, which makes the greedy choice a sample that ignores the rest of the batch."""
 
-    def __init__(self, prompts: Sequence[Sequence[int]], temperature: float, seed: int | None):
-        self._temperature = temperature
+    def __init__(self, prompts: Prompts, decoding: Decoding) -> None:
+        self._temperature = decoding.temperature
         self._generators = [
-            torch.Generator().manual_seed(int(digest(seed, prompt)[:15], 16)) for prompt in prompts
+            torch.Generator().manual_seed(decoding.row_seed(prompt)) for prompt in prompts
         ]
 
     def __call__(self, _ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:

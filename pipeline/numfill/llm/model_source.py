@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from numfill.corpora.storage import digest, file_digest
+from numfill.corpora.storage import digest, file_digest, read_json
 from numfill.errors import NumfillError
 from numfill.recipe import ModelSettings
 
@@ -37,18 +37,34 @@ class ModelSource:
             "trust_remote_code": False,
         }
 
-    def download(self) -> Path:
-        """Fetch all that loading needs, and give its folder."""
+    def folder(self) -> Path:
+        """Holds config.json, and the rest once it is downloaded."""
         if self.commit is None:
             return Path(self.location)
-        from huggingface_hub import snapshot_download
+        from huggingface_hub import try_to_load_from_cache
 
+        return Path(
+            str(try_to_load_from_cache(self.location, _CONFIG, revision=self.commit))
+        ).parent
+
+    def config(self) -> dict[str, Any]:
+        try:
+            return dict(read_json(self.folder() / _CONFIG))
+        except (ValueError, TypeError) as error:
+            raise NumfillError(f"{self.folder() / _CONFIG}: not a model's config") from error
+
+    def download(self, *, weights: bool = True) -> Path:
+        """Fetch all that loading needs, and give its folder."""
+        from huggingface_hub import constants, snapshot_download
+
+        if self.commit is None or constants.HF_HUB_OFFLINE:
+            return self.folder()
         try:
             return Path(
                 snapshot_download(
                     self.location,
                     revision=self.commit,
-                    allow_patterns=self._patterns(),
+                    allow_patterns=self._patterns() if weights else list(_DESCRIPTIONS),
                     ignore_patterns=["*/*"],
                 )
             )
@@ -61,7 +77,7 @@ class ModelSource:
 
 
 def find_model(settings: ModelSettings) -> ModelSource:
-    """A Hub model stays at the commit already cached, so an update cannot retrain a run."""
+    """A Hub model is taken at the commit already cached, so a rerun needs no network."""
     folder = Path(settings.name).expanduser()
     if (folder / _CONFIG).is_file():
         return ModelSource(str(folder), None, settings)

@@ -1,88 +1,115 @@
-"""Full-parameter fine-tuning on transformers' Trainer, with the loss on the answer alone."""
+"""Fine-tuning from start to end: set up, resume, checkpoint, pause and save.
+
+Under DeepSpeed every rank runs this, inside the process group that `rank.py` joins.
+"""
 
 import logging
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
-from pathlib import Path
+from contextlib import ExitStack, nullcontext
+from functools import partial
 from typing import Any
 
 import torch
 import transformers
-from transformers.integrations.integration_utils import get_available_reporting_integrations
 
-from numfill.errors import NumfillError
-from numfill.llm.checkpoints import last_whole_checkpoint, remove_checkpoints, seal
-from numfill.llm.families import IGNORED, Batch, Family
-from numfill.llm.loading import computes_in_bfloat16, load_model
-from numfill.llm.model_source import ModelSource
+from numfill.corpora.storage import write_records
+from numfill.errors import Paused
+from numfill.llm.answer_trainer import AnswerTrainer
+from numfill.llm.checkpoints import checkpoint_layout, last_whole_checkpoint, seal
+from numfill.llm.deepspeed_settings import deepspeed_config, zero_stage
+from numfill.llm.families import Family
+from numfill.llm.loading import computes_in_bfloat16, load_family, load_model
+from numfill.llm.native import native_source
+from numfill.llm.training_checks import trackers
+from numfill.llm.training_job import TrainingJob, TrainingRow
 from numfill.progress import progress
-from numfill.recipe import TrainSettings
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, slots=True)
-class TrainingRow:
-    prompt: Sequence[int]
-    target: Sequence[int]
-
-
-@dataclass(frozen=True)
-class TrainingJob:
-    """Checkpoints and trackers' files go to `folder`."""
-
-    source: ModelSource
-    family: Family
-    settings: TrainSettings
-    seed: int
-    folder: Path
-    run_name: str
-
-
-def check_trackers(names: Sequence[str]) -> None:
-    available = get_available_reporting_integrations()
-    if unknown := [name for name in names if name not in [*available, "all", "none"]]:
-        raise NumfillError(
-            f"train.report_to: {unknown[0]} is misspelt or not installed. "
-            f"Installed trackers: {', '.join(available) or 'none'}."
-        )
-
-
-def fine_tune(job: TrainingJob, rows: list[TrainingRow], destination: Path) -> list[dict[str, Any]]:
-    """Train, resuming if possible, and save the model. Gives the logged losses and rates."""
-    arguments = _arguments(job)
-    checkpoint = last_whole_checkpoint(job.folder, arguments.world_size)
+def fine_tune(job: TrainingJob, rows: Sequence[TrainingRow]) -> None:
+    """Train, resuming if possible, and save the model and the log."""
+    arguments, family = _arguments(job), load_family(job.source)
+    checkpoint = last_whole_checkpoint(
+        job.folder, checkpoint_layout(job.settings, arguments.world_size)
+    )
     if checkpoint:
         log.info("train: resuming from %s", checkpoint)
-    # The weights stay float32 under bfloat16 compute, or small updates would round to nothing.
-    model = load_model(job.source, job.family, torch.float32)
-    if not job.settings.dropout:
-        _switch_dropout_off(model)
     with ExitStack() as open_bars:
-        trainer = _AnswerTrainer(
-            model=model,
-            args=arguments,
-            train_dataset=rows,
-            data_collator=lambda batch: job.family.training_batch(
-                [row.prompt for row in batch], [row.target for row in batch]
-            ),
-            compute_loss_func=_answer_loss,
-            callbacks=[_Bookkeeping(open_bars)],
-        )
-        trainer.remove_callback(transformers.PrinterCallback)
+        trainer = AnswerTrainer(_trainable_model(job, family), arguments, family, rows)
+        trainer.add_callback(_Bookkeeping(job, open_bars))
         trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
-    trainer.save_model(str(destination))
-    job.family.tokenizer.save_pretrained(destination)
-    (destination / "training_args.bin").unlink(missing_ok=True)  # A pickle that nothing needs.
-    remove_checkpoints(job.folder)
-    return [entry for entry in trainer.state.log_history if "loss" in entry]
+    if trainer.state.global_step < trainer.state.max_steps:
+        raise Paused(f"train: paused after step {trainer.state.global_step}")
+    _save_model(job, trainer.model, is_writer=arguments.should_save)
+    if arguments.should_save:
+        family.tokenizer.save_pretrained(job.folder / "model")
+        # Sorted, as the entries that come back from a checkpoint are.
+        history = [dict(sorted(e.items())) for e in trainer.state.log_history if "loss" in e]
+        write_records(job.folder / "log.jsonl", history)
+
+
+def _is_partitioned(job: TrainingJob) -> bool:
+    return zero_stage(deepspeed_config(job.settings)) == 3
+
+
+def _trainable_model(job: TrainingJob, family: Family) -> Any:
+    settings = job.settings
+    # Small updates round to nothing in bfloat16, so trained weights need a float32 copy.
+    # DeepSpeed keeps its own, and under LoRA only the adapters are trained.
+    halved = computes_in_bfloat16(job.source) and (settings.deepspeed or settings.lora.enabled)
+    dtype = torch.bfloat16 if halved else torch.float32
+    if _is_partitioned(job):
+        from numfill.llm.zero3 import load_partitioned
+
+        model = load_partitioned(native_source(job.source, weights=True).download(), family, dtype)
+    else:
+        model = load_model(job.source, family, dtype)
+    if not settings.dropout:
+        _switch_dropout_off(model)
+    if settings.activation_checkpointing:
+        # ZeRO-3 empties parameters between passes, which only the reentrant form tolerates.
+        model.gradient_checkpointing_enable({"use_reentrant": _is_partitioned(job)})
+        model.enable_input_require_grads()
+    if settings.lora.enabled:
+        from numfill.llm.lora import add_adapters
+
+        model = add_adapters(model, settings.lora, job.seed)
+    return model
+
+
+def _save_model(job: TrainingJob, model: Any, *, is_writer: bool) -> None:
+    whole: Any = nullcontext
+    if _is_partitioned(job):
+        import deepspeed
+
+        whole = partial(deepspeed.zero.GatheredParameters, modifier_rank=0)
+    if job.settings.lora.enabled:
+        from numfill.llm.lora import merge_adapters
+
+        model = merge_adapters(model, whole)
+    model.config.use_cache = True  # Trainer switched it off.
+    if _is_partitioned(job):
+        from numfill.llm.zero3 import save_partitioned
+
+        save_partitioned(model, job.folder / "model")
+    elif is_writer:
+        if job.settings.deepspeed:  # ZeRO-2's weights are views of one buffer, as if all tied.
+            for parameter in model.parameters():
+                parameter.data = parameter.data.to("cpu", copy=True)
+        model.save_pretrained(job.folder / "model")
+
+
+class _OneDevicePerProcess(transformers.TrainingArguments):
+    @property
+    def n_gpu(self) -> int:
+        """Else Trainer would spread over every visible GPU, and multiply the batch."""
+        return min(int(super().n_gpu), 1)
 
 
 def _arguments(job: TrainingJob) -> transformers.TrainingArguments:
-    settings = job.settings
-    trackers = get_available_reporting_integrations() if "all" in settings.report_to else None
-    return transformers.TrainingArguments(
+    settings, config = job.settings, deepspeed_config(job.settings)
+    return _OneDevicePerProcess(
         output_dir=str(job.folder),
         run_name=job.run_name,
         seed=job.seed,
@@ -96,29 +123,17 @@ def _arguments(job: TrainingJob) -> transformers.TrainingArguments:
         weight_decay=settings.weight_decay,
         optim="adamw_torch_fused",
         bf16=computes_in_bfloat16(job.source),
-        use_cpu=not torch.cuda.is_available(),
+        use_cpu=not (config or torch.cuda.is_available()),  # It would switch DeepSpeed off.
+        deepspeed=config,
+        accelerator_config={"use_configured_state": bool(config)},
         save_steps=settings.checkpoint_steps,
         logging_steps=settings.log_steps,
         logging_first_step=True,
-        report_to=trackers or [name for name in settings.report_to if name not in ("all", "none")],
+        report_to=trackers(settings.report_to),
         disable_tqdm=True,
         remove_unused_columns=False,
+        dataloader_pin_memory=torch.cuda.is_available(),
     )
-
-
-def _answer_loss(outputs: Any, labels: torch.Tensor, num_items_in_batch: Any) -> torch.Tensor:
-    """Divided by the answer tokens of the whole step, so accumulation equals a big batch."""
-    logits = outputs["logits"][:, -labels.shape[1] :].float()
-    total = torch.nn.functional.cross_entropy(
-        logits.flatten(0, 1), labels.flatten(), ignore_index=IGNORED, reduction="sum"
-    )
-    if not torch.isfinite(total):
-        raise NumfillError(
-            "the training loss is no longer a number. Lower train.learning_rate, or set "
-            "model.dtype=float32."
-        )
-    loss: torch.Tensor = total / num_items_in_batch
-    return loss
 
 
 def _switch_dropout_off(model: torch.nn.Module) -> None:
@@ -130,38 +145,43 @@ def _switch_dropout_off(model: torch.nn.Module) -> None:
                 setattr(module, name, 0.0)
 
 
-class _AnswerTrainer(transformers.Trainer):
-    def get_batch_samples(
-        self, epoch_iterator: Any, num_batches: int, device: torch.device
-    ) -> tuple[list[Batch], Any]:
-        """Trainer's own count skips each row's first label, but ours are already shifted."""
-        batches, _ = super().get_batch_samples(epoch_iterator, num_batches, device)
-        if not batches:
-            return batches, None
-        here = torch.stack([batch["labels"].ne(IGNORED).sum() for batch in batches]).sum()
-        return batches, self.accelerator.gather(here.to(device)).sum()
-
-
 class _Bookkeeping(transformers.TrainerCallback):
-    """Shows progress, and seals each checkpoint."""
+    """Shows progress, pauses when asked, and seals each checkpoint."""
 
-    def __init__(self, open_bars: ExitStack) -> None:
+    def __init__(self, job: TrainingJob, open_bars: ExitStack) -> None:
+        self._job = job
         self._open_bars = open_bars
-        self._advance: Callable[[int], None]
+        self._advance: Callable[[int], None] = lambda _: None
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        bar = progress("train", state.max_steps, state.global_step)
-        self._advance = self._open_bars.enter_context(bar)
+        state.compute_steps(args, state.max_steps)  # Else a checkpoint's own intervals would stay.
+        if state.is_world_process_zero:
+            bar = progress("train", state.max_steps, state.global_step)
+            self._advance = self._open_bars.enter_context(bar)
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self._advance(1)
         if state.global_step >= state.max_steps:
             control.should_log = True
             control.should_save = False  # The model itself is saved next.
+        elif self._asked_to_pause(args):
+            control.should_save = control.should_training_stop = True
 
     def on_log(self, args: Any, state: Any, control: Any, **details: Any) -> None:
         if "loss" in details["logs"]:
             log.info("train: step %d, loss %.3f", state.global_step, details["logs"]["loss"])
 
     def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        seal(Path(args.output_dir) / f"checkpoint-{state.global_step}", args.world_size)
+        args.distributed_state.wait_for_everyone()
+        if state.is_world_process_zero:
+            layout = checkpoint_layout(self._job.settings, args.world_size)
+            seal(self._job.folder / f"checkpoint-{state.global_step}", layout)
+
+    def _asked_to_pause(self, args: Any) -> bool:
+        if self._job.pause_file is None:
+            return False
+        # Nodes may see the file at different times, but must all stop at one step.
+        seen = torch.tensor(int(self._job.pause_file.exists()), device=args.device)
+        if args.world_size > 1:
+            torch.distributed.all_reduce(seen)
+        return bool(seen)

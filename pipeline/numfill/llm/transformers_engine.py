@@ -9,9 +9,9 @@ from typing import Any
 import torch
 import transformers
 
-from numfill.llm.engine import Decoding, Generation, Prompts
+from numfill.llm.engine import Decoding, Generation, Prompts, parting_place
 from numfill.llm.families import Batch, ChatFamily, Family
-from numfill.llm.loading import computes_in_bfloat16, load_model
+from numfill.llm.loading import computes_in_bfloat16, free_memory, load_model
 from numfill.llm.logit_filters import NumberConstraint, RowSampler
 from numfill.llm.model_source import ModelSource
 
@@ -33,7 +33,7 @@ class TransformersEngine:
     def log_odds(
         self, prompts: Prompts, first: Sequence[int], second: Sequence[int]
     ) -> Iterator[float]:
-        parting = _shared_length([first, second])
+        parting = parting_place([first, second])
         reply = list(first[: parting + 1])
         if isinstance(self._family, ChatFamily):
             rows = [[*prompt, *reply[:-1]] for prompt in prompts]
@@ -43,6 +43,10 @@ class TransformersEngine:
             next_logits = (self._forward(batch).logits[0, -1] for batch in batches)
         for logits in next_logits:
             yield float(logits[first[parting]] - logits[second[parting]])
+
+    def close(self) -> None:
+        self.__dict__.pop("_model", None)
+        free_memory()
 
     @cached_property
     def _model(self) -> Any:
@@ -63,7 +67,7 @@ class TransformersEngine:
                 ids[start:].tolist()
             )
         if decoding.temperature:
-            sampler = RowSampler(prompts, decoding.temperature, decoding.seed)
+            sampler = RowSampler(prompts, decoding)
             options["logits_processor"] = transformers.LogitsProcessorList([sampler])
         output = self._model.generate(
             **batch, **options, max_new_tokens=decoding.max_new_tokens, use_cache=True
@@ -81,7 +85,7 @@ class TransformersEngine:
             inputs = {"input_ids": torch.tensor([ids]), family.cache_name: cache, "use_cache": True}
             return self._forward(inputs | family.last_logits_only(1))
 
-        shared = _shared_length([row[:-1] for row in rows])
+        shared = parting_place([row[:-1] for row in rows])
         cache = getattr(read(rows[0][:shared], None), family.cache_name) if shared else None
         for row in rows:
             yield read(row[shared:], copy.deepcopy(cache)).logits[0, -1]
@@ -97,8 +101,3 @@ class TransformersEngine:
             name: value.to(self._model.device) if torch.is_tensor(value) else value
             for name, value in batch.items()
         }
-
-
-def _shared_length(rows: Prompts) -> int:
-    columns = zip(*rows, strict=False)
-    return sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, columns))

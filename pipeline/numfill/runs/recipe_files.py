@@ -1,9 +1,10 @@
 """Load a recipe by name or path, with `key=value` overrides."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -12,6 +13,10 @@ from numfill.corpora.yaml_files import parse_yaml, read_yaml_mapping
 from numfill.errors import NumfillError
 from numfill.recipe import Recipe, Section
 from numfill.shipped import shipped_root
+
+log = logging.getLogger(__name__)
+
+Settings = TypeVar("Settings", bound=Section)
 
 
 def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
@@ -24,12 +29,22 @@ def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
         if not equals:
             raise NumfillError(f"{override!r} is not a setting: write key=value")
         _assign(settings, key.strip(), _parse_value(key, text))
+    recipe = validated(Recipe, settings, name)
+    if recipe.train.max_steps and "epochs" in recipe.train.model_fields_set:
+        log.warning(
+            "train.max_steps overrides train.epochs; set train.max_steps=null to use epochs"
+        )
+    return recipe
+
+
+def validated(schema: type[Settings], content: dict[str, Any], origin: str) -> Settings:
     try:
-        return Recipe.model_validate(settings)
+        return schema.model_validate(content)
     except ValidationError as error:
         faults = error.errors()
         unknown = [fault for fault in faults if fault["type"] == "extra_forbidden"]
-        raise NumfillError(f"{name}: " + "; ".join(map(_describe, unknown or faults))) from None
+        causes = (_describe(fault, list(recipe_keys(schema))) for fault in unknown or faults)
+        raise NumfillError(f"{origin}: {'; '.join(causes)}") from None
 
 
 def recipe_keys(section: type[Section] = Recipe, prefix: str = "") -> Iterator[str]:
@@ -74,7 +89,7 @@ def _assign(settings: dict[str, Any], dotted_key: str, value: object) -> None:
     settings[last] = value
 
 
-def _describe(fault: ErrorDetails) -> str:
+def _describe(fault: ErrorDetails, known: list[str]) -> str:
     """Values are never repeated back, since a misplaced one may be a key."""
     key = ".".join(map(str, fault["loc"]))
     if fault["type"] == "extra_forbidden":
@@ -82,13 +97,14 @@ def _describe(fault: ErrorDetails) -> str:
         while isinstance(inner, dict) and inner:
             name, inner = next(iter(inner.items()))
             key += f".{name}"
-        known = list(recipe_keys())
         elsewhere = [other for other in known if other.split(".")[-1] == key.split(".")[-1]]
         close = get_close_matches(key, known, 1, 0.8) or elsewhere or get_close_matches(key, known)
         return f"unknown key `{key}`.{_suggestion(close)}"
     if fault["type"] == "model_type":
-        example = next(other for other in recipe_keys() if other.startswith(f"{key}."))
+        example = next(other for other in known if other.startswith(f"{key}."))
         return f"`{key}` is a section: set a key in it, such as `{example}`"
+    if key.endswith("time"):
+        return f'`{key}`: write it in quotes, as "12:00:00" or "2-00:00:00"'
     cause = fault["msg"].removeprefix("Value error, ")
     return f"`{key}`: {cause}" if key else cause
 

@@ -14,6 +14,7 @@ from numfill.errors import NumfillError
 from numfill.recipe import Recipe
 from numfill.runs.manifest import FORMAT, Manifest, describe_outputs, read_manifest
 from numfill.runs.run_folder import RunFolder
+from numfill.runs.slurm.inside_job import launcher_here
 from numfill.stages import (
     align,
     augment,
@@ -33,6 +34,7 @@ STAGES = {
     module.STAGE.name: module.STAGE
     for module in (prepare, discover, augment, align, train, infer, postprocess, evaluate, submit)
 }
+FINAL_STAGES = ["evaluate", "submit"]
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ def run_stages(recipe: Recipe, targets: Sequence[str]) -> dict[str, Manifest]:
     """Bring the targets, and the stages that they need, up to date."""
     folder = RunFolder(run_dir_of(recipe))
     # Gathered first, so that a missing file or model stops the run before any work.
-    settings = {stage.name: stage.settings(recipe) for stage in _needed(recipe, targets)}
+    settings = {stage.name: stage.settings(recipe) for stage in needed_stages(recipe, targets)}
     done: dict[str, Manifest] = {}
     unchecked = list(settings)
     # Libraries print, but standard output is for results.
@@ -88,27 +90,33 @@ def run_stages(recipe: Recipe, targets: Sequence[str]) -> dict[str, Manifest]:
     return done
 
 
-def stage_states(recipe: Recipe) -> Iterator[tuple[str, str]]:
-    """Each stage's name, and its state in words. Writes nothing to the run."""
-    folder = RunFolder(run_dir_of(recipe))
+def stage_states(recipe: Recipe) -> Iterator[tuple[str, Manifest | str]]:
+    """Each stage's manifest if it is up to date, else why not. Writes nothing to the run."""
+    run_dir = run_dir_of(recipe)
     done: dict[str, Manifest] = {}
+    needed = needed_stages(recipe, FINAL_STAGES)
     for name, stage in STAGES.items():
-        manifest = read_manifest(folder.path / name)
+        manifest = read_manifest(run_dir / name)
         awaited = [earlier for earlier in _earlier(stage, recipe) if earlier not in done]
-        if manifest is None:
-            begun = any(folder.path.glob(f"unfinished/{name}-*"))
-            yield name, "to do (begun)" if begun else "to do"
+        if manifest is None and stage not in needed:
+            yield name, "not needed"
+        elif manifest is None:
+            yield name, "to do (begun)" if any(run_dir.glob(f"unfinished/{name}-*")) else "to do"
         elif awaited:
             yield name, f"stale if {awaited[0]} gives other files"
         else:
             try:
                 demand = _Demand(stage, stage.settings(recipe), _inputs(stage, recipe, done))
-                reason = demand.why_stale(manifest, folder.path / name)
+                reason = demand.why_stale(manifest, run_dir / name)
             except NumfillError as error:
                 reason = str(error)
             if reason is None:
                 done[name] = manifest
-            yield name, f"stale: {reason}" if reason else f"done: {describe_counts(manifest)}"
+            yield name, f"stale: {reason}" if reason else manifest
+
+
+def finished_stages(recipe: Recipe) -> dict[str, Manifest]:
+    return {name: state for name, state in stage_states(recipe) if isinstance(state, Manifest)}
 
 
 def describe_counts(manifest: Manifest) -> str:
@@ -121,7 +129,7 @@ def _earlier(stage: Stage, recipe: Recipe) -> list[str]:
     return [name.partition("/")[0] for name in stage.reads(recipe)]
 
 
-def _needed(recipe: Recipe, targets: Sequence[str]) -> list[Stage]:
+def needed_stages(recipe: Recipe, targets: Sequence[str]) -> list[Stage]:
     names = set(targets)
     for stage in reversed(STAGES.values()):
         if stage.name in names:
@@ -141,7 +149,7 @@ def _run(demand: _Demand, recipe: Recipe, folder: RunFolder) -> None:
     out.mkdir(parents=True, exist_ok=True)
     remove_drafts(out)
     started = time.monotonic()
-    outcome = stage.run(Workspace(recipe, folder.path, out, demand.inputs))
+    outcome = stage.run(Workspace(recipe, folder.path, out, demand.inputs, launcher_here()))
     manifest = Manifest(
         format=FORMAT,
         stage=stage.name,

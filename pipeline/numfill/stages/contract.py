@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from numfill.corpora.storage import Record, read_records
+from numfill.llm.launcher import Launcher
+from numfill.progress import progress
 from numfill.recipe import Recipe
 
 # The rows that get answers. Each has a file, empty if the recipe has no such rows.
@@ -24,6 +26,7 @@ class Workspace:
     run_dir: Path
     out: Path
     inputs: dict[str, str]
+    launcher: Launcher
 
     @property
     def cache(self) -> Path:
@@ -36,7 +39,14 @@ class Workspace:
         return self.run_dir / name
 
     def read(self, name: str, record_type: Callable[..., Record]) -> Iterator[Record]:
-        return read_records(self.path(name), record_type)
+        """Shows progress, as the time goes on what is done with each record."""
+        path = self.path(name)
+        with path.open("rb") as lines:
+            total = sum(1 for _ in lines)
+        with progress(name, total) as advance:
+            for record in read_records(path, record_type):
+                yield record
+                advance(1)
 
 
 @dataclass

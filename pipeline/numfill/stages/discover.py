@@ -6,7 +6,12 @@ from typing import Any
 
 from numfill.corpora.records import Problem
 from numfill.corpora.storage import digest, record_writer
-from numfill.llm.classifying import class_problems, classifier_identity, problem_key
+from numfill.llm.classifying import (
+    class_problems,
+    classifier_identity,
+    open_classifier,
+    problem_key,
+)
 from numfill.recipe import Recipe
 from numfill.stages.contract import Outcome, Stage, Workspace
 from numfill.text.solutions import final_number
@@ -20,6 +25,7 @@ def _settings(recipe: Recipe) -> dict[str, Any]:
         return {}
     return recipe.discover.model_dump(include={"variable_only", "keep", "max_problems"}) | {
         "seed": recipe.seed if recipe.discover.max_problems else None,
+        "reply_tokens": recipe.discover.endpoint.max_tokens,
         "classifier": classifier_identity(recipe) if recipe.classes_problems else None,
     }
 
@@ -104,4 +110,11 @@ def _describe(sources: dict[str, dict[str, Any]]) -> Iterator[str]:
         yield note
 
 
-STAGE = Stage("discover", 1, reads=lambda _: [_PROBLEMS], settings=_settings, run=_run)
+STAGE = Stage(
+    "discover",
+    1,
+    reads=lambda _: [_PROBLEMS],
+    settings=_settings,
+    run=_run,
+    check=lambda recipe: recipe.classes_problems and open_classifier(recipe),
+)

@@ -1,6 +1,7 @@
 """Have the model answer the validation, evaluation and test rows, each on its own."""
 
 from collections import Counter
+from contextlib import closing
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 _MODEL = "train/model"
 # Enough even for a tokenizer that takes one digit at a time.
 _ROOM_FOR_A_NUMBER, _ROOM_FOR_WORKING = 16, 256
+_ROOM_FOR_A_LONG_HEADLINE = 256
 _TROUBLES = {
     "articles_shortened": "articles were shortened to fit prompt.max_tokens",
     "over_context_window": "headlines were too long for the model and got no reply",
@@ -29,7 +31,7 @@ _TROUBLES = {
 }
 
 
-def _decoding(recipe: Recipe) -> Decoding:
+def decoding_of(recipe: Recipe) -> Decoding:
     settings, aligned = recipe.infer, recipe.align.enabled
     room = _ROOM_FOR_A_NUMBER if aligned else _ROOM_FOR_WORKING
     return Decoding(
@@ -38,6 +40,11 @@ def _decoding(recipe: Recipe) -> Decoding:
         temperature=settings.temperature,
         seed=recipe.seed if settings.temperature else None,
     )
+
+
+def _engine_name(recipe: Recipe) -> str:
+    settings = recipe.infer
+    return f"endpoint {settings.served_model}" if settings.engine == "endpoint" else settings.engine
 
 
 def _reads(recipe: Recipe) -> list[str]:
@@ -50,54 +57,57 @@ def _settings(recipe: Recipe) -> dict[str, Any]:
         "model": None if recipe.train.enabled else find_model(recipe.model).identity(),
         "dtype": recipe.model.dtype,
         "prompt": [prompt.system, prompt.headline, recipe.prompt.max_tokens],
-        "decoding": asdict(_decoding(recipe)),
+        "decoding": asdict(decoding_of(recipe)),
+        "engine": _engine_name(recipe),
         "aligned": recipe.align.enabled,
     }
 
 
-def _open_encoder(recipe: Recipe, source: ModelSource) -> "PromptEncoder":
+def _open(recipe: Recipe, source: ModelSource) -> tuple["PromptEncoder", Engine, int]:
+    """The encoder, the engine, and the most tokens of a prompt that will be answered."""
     from numfill.llm.encoding import open_encoder
+    from numfill.llm.engine_choice import open_engine
 
-    return open_encoder(source, recipe.prompt, _decoding(recipe).max_new_tokens)
+    reply_tokens = decoding_of(recipe).max_new_tokens
+    encoder = open_encoder(source, recipe.prompt, reply_tokens)
+    longest = recipe.prompt.max_tokens + _ROOM_FOR_A_LONG_HEADLINE
+    return encoder, open_engine(recipe, source, encoder.family, longest + reply_tokens), longest
 
 
 def _run(work: Workspace) -> Outcome:
-    from numfill.llm.transformers_engine import TransformersEngine
-
-    recipe, decoding = work.recipe, _decoding(work.recipe)
+    recipe, decoding = work.recipe, decoding_of(work.recipe)
     if recipe.train.enabled:
         source = ModelSource(str(work.path(_MODEL)), None, recipe.model)
         model: object = [work.inputs[_MODEL], recipe.model.dtype]
     else:
         source = find_model(recipe.model)
         model = source.identity()
-    encoder = _open_encoder(recipe, source)
-    rows = {split: list(work.read(f"prepare/{split}.jsonl", Headline)) for split in SPLITS}
-    prompts = {
-        row: encoder.encode(row.news, row.masked_headline)
+    encoder, engine, longest = _open(recipe, source)
+    rows = {
+        split: [
+            (row.id, encoder.encode(row.news, row.masked_headline))
+            for row in work.read(f"prepare/{split}.jsonl", Headline)
+        ]
         for split in SPLITS
-        for row in rows[split]
     }
-    generations = _generate(
-        TransformersEngine(source, encoder.family, recipe.infer.batch_size),
-        [
-            p.ids
-            for p in prompts.values()
-            if encoder.family.fits(len(p.ids), decoding.max_new_tokens)
-        ],
-        decoding,
-        Journal(work.cache, "replies", [STAGE.version, model, asdict(decoding)]),
-    )
+    answerable = [
+        ids
+        for ids in (prompt.ids for split in SPLITS for _, prompt in rows[split])
+        if len(ids) <= longest and encoder.family.fits(len(ids), decoding.max_new_tokens)
+    ]
+    maker = [STAGE.version, model, _engine_name(recipe), asdict(decoding)]
+    with closing(engine):
+        generations = _generate(engine, answerable, decoding, Journal(work.cache, "replies", maker))
 
     counts = Counter(dict.fromkeys(_TROUBLES, 0))
     for split in SPLITS:
         with record_writer(work.out / f"{split}.jsonl") as write:
-            for row in rows[split]:
-                generation = generations.get(digest(prompts[row].ids))
+            for row_id, prompt in rows[split]:
+                generation = generations.get(digest(prompt.ids))
                 reply = generation.text if generation else ""
                 answer = answer_in_reply(reply, worked=not recipe.align.enabled)
-                write(Reply(row.id, reply, answer))
-                counts["articles_shortened"] += prompts[row].shortened
+                write(Reply(row_id, reply, answer))
+                counts["articles_shortened"] += prompt.shortened
                 counts["over_context_window"] += generation is None
                 counts["replies_cut"] += bool(generation and generation.cut)
                 counts["replies_without_answer"] += not answer
@@ -125,5 +135,5 @@ STAGE = Stage(
     reads=_reads,
     settings=_settings,
     run=_run,
-    check=lambda recipe: _open_encoder(recipe, find_model(recipe.model)),
+    check=lambda recipe: _open(recipe, find_model(recipe.model)),
 )

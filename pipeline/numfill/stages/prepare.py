@@ -25,7 +25,7 @@ def _settings(recipe: Recipe) -> dict[str, Any]:
         return [[name, file_digest(path)] for name, path in named]
 
     data = recipe.data
-    return data.model_dump() | {
+    return data.model_dump(exclude={"require_test"}) | {
         "train": contents(*recipe.training_sources),
         "eval": contents(data.eval),
         "test": contents(data.test),

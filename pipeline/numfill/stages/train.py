@@ -7,22 +7,30 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from numfill.corpora.records import Example
-from numfill.corpora.storage import atomic_write, write_records
+from numfill.corpora.storage import atomic_write, read_records
 from numfill.errors import NumfillError
+from numfill.llm.checkpoints import remove_checkpoints
 from numfill.llm.model_source import find_model
 from numfill.llm.prompts import TaskPrompt
-from numfill.progress import progress
+from numfill.llm.training_job import TrainingJob, TrainingRow
 from numfill.recipe import Recipe
 from numfill.stages.contract import Outcome, Stage, Workspace
 
 if TYPE_CHECKING:
     from numfill.llm.encoding import PromptEncoder
-    from numfill.llm.training import TrainingRow
 
 log = logging.getLogger(__name__)
 
 _EXAMPLES = "align/examples.jsonl"
-_NO_EFFECT_ON_WEIGHTS = {"checkpoint_steps", "log_steps", "report_to"}
+# How and where training runs. Changing these does not retrain.
+_LOGISTICS = {
+    "checkpoint_steps",
+    "log_steps",
+    "report_to",
+    "activation_checkpointing",
+    "deepspeed",
+    "ranks",
+}
 
 
 def _settings(recipe: Recipe) -> dict[str, Any]:
@@ -31,9 +39,11 @@ def _settings(recipe: Recipe) -> dict[str, Any]:
     prompt = asdict(TaskPrompt.load(recipe.prompt))
     if not recipe.maths_sources:
         del prompt["problem"]
-    return recipe.train.model_dump(exclude=_NO_EFFECT_ON_WEIGHTS) | {
+    return recipe.train.model_dump(exclude=_LOGISTICS) | {
         "model": find_model(recipe.model).identity(),
         "prompt": prompt | {"max_tokens": recipe.prompt.max_tokens},
+        "lora": recipe.train.lora.model_dump() if recipe.train.lora.enabled else None,
+        "epochs": None if recipe.train.max_steps else recipe.train.epochs,
         "seed": recipe.seed,
     }
 
@@ -41,10 +51,10 @@ def _settings(recipe: Recipe) -> dict[str, Any]:
 def _check(recipe: Recipe) -> None:
     if recipe.train.enabled:
         from numfill.llm.encoding import open_encoder
-        from numfill.llm.training import check_trackers
+        from numfill.llm.training_checks import check_training
 
-        open_encoder(find_model(recipe.model), recipe.prompt)
-        check_trackers(recipe.train.report_to)
+        source = find_model(recipe.model)
+        check_training(source, open_encoder(source, recipe.prompt).family, recipe.train)
 
 
 def _run(work: Workspace) -> Outcome:
@@ -52,7 +62,8 @@ def _run(work: Workspace) -> Outcome:
     if not recipe.train.enabled:
         return Outcome(notes=["switched off: model.name is used as it is"])
     from numfill.llm.encoding import open_encoder
-    from numfill.llm.training import TrainingJob, fine_tune
+    from numfill.llm.launching import rank_count, train_on_ranks
+    from numfill.llm.training import fine_tune
 
     source = find_model(recipe.model)
     encoder = open_encoder(source, recipe.prompt)
@@ -62,33 +73,37 @@ def _run(work: Workspace) -> Outcome:
     with atomic_write(work.out / "example.txt") as out:
         out.write(shown + "\n")
     job = TrainingJob(
-        source, encoder.family, recipe.train, recipe.seed, work.out, work.run_dir.name
+        source, recipe.train, recipe.seed, work.out, work.run_dir.name, work.launcher.pause_file
     )
-    history = fine_tune(job, rows, work.out / "model")
-    write_records(work.out / "log.jsonl", history)
-    outcome.details |= {"steps": history[-1]["step"], "last_loss": history[-1]["loss"]}
+    # The log is written last, so with it there, a stopped run had only tidying left to do.
+    if (work.out / "log.jsonl").exists():
+        log.info("train: the model was already saved")
+    elif recipe.train.deepspeed:
+        train_on_ranks(job, rows, work.launcher)
+    else:
+        fine_tune(job, rows)
+    remove_checkpoints(work.out)
+    last: dict[str, Any] = list(read_records(work.out / "log.jsonl", dict))[-1]
+    ranks = rank_count(job, work.launcher)
+    outcome.details |= {"ranks": ranks, "steps": last["step"], "last_loss": last["loss"]}
     return outcome
 
 
-def _encode(work: Workspace, encoder: "PromptEncoder") -> tuple[list["TrainingRow"], Outcome]:
-    from numfill.llm.training import TrainingRow
-
+def _encode(work: Workspace, encoder: "PromptEncoder") -> tuple[list[TrainingRow], Outcome]:
     rows: list[TrainingRow] = []
     dropped: Counter[str] = Counter()
     shortened = 0
-    total = sum(1 for _ in work.read(_EXAMPLES, Example))
-    with progress("tokenize", total) as advance:
-        for example in work.read(_EXAMPLES, Example):
-            prompt = encoder.encode(example.text, example.headline)
-            target = encoder.family.target_ids(example.target)
-            if len(prompt.ids) > encoder.max_tokens:
-                dropped["over_prompt_max_tokens"] += 1
-            elif not encoder.family.fits(len(prompt.ids), len(target)):
-                dropped["over_context_window"] += 1
-            else:
-                rows.append(TrainingRow(array("i", prompt.ids), array("i", target)))
-                shortened += prompt.shortened
-            advance(1)
+    for example in work.read(_EXAMPLES, Example):
+        prompt = encoder.encode(example.text, example.headline)
+        target = encoder.family.target_ids(example.target)
+        if len(prompt.ids) > encoder.max_tokens:
+            dropped["over_prompt_max_tokens"] += 1
+        elif not encoder.family.fits(len(prompt.ids), len(target)):
+            dropped["over_context_window"] += 1
+        else:
+            rows.append(TrainingRow(array("i", prompt.ids), array("i", target)))
+            shortened += prompt.shortened
+    total = len(rows) + dropped.total()
     if not rows:
         raise NumfillError(
             f"train: nothing is left to train on ({total} examples, dropped: {dict(dropped)}). "
@@ -103,7 +118,7 @@ def _encode(work: Workspace, encoder: "PromptEncoder") -> tuple[list["TrainingRo
     return rows, Outcome(total, len(rows), dropped, details, notes)
 
 
-def _show(row: "TrainingRow", encoder: "PromptEncoder") -> str:
+def _show(row: TrainingRow, encoder: "PromptEncoder") -> str:
     family = encoder.family
     supervised = [family.decode([token], controls=True) for token in row.target]
     return f"{family.decode(list(row.prompt), controls=True)}\nsupervised tokens: {supervised}"

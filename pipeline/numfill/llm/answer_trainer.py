@@ -1,0 +1,91 @@
+"""transformers' Trainer, with the loss on the answer alone."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import torch
+import transformers
+
+from numfill.errors import NumfillError
+from numfill.llm.families import IGNORED, Batch, Family
+from numfill.llm.row_order import FILLER, RowOrder
+from numfill.llm.training_job import TrainingRow
+
+
+class AnswerTrainer(transformers.Trainer):
+    def __init__(
+        self,
+        model: Any,
+        arguments: transformers.TrainingArguments,
+        family: Family,
+        rows: Sequence[TrainingRow],
+    ) -> None:
+        super().__init__(
+            model=model,
+            args=arguments,
+            train_dataset=_Places(len(rows)),
+            data_collator=partial(_batch, family, rows),
+            compute_loss_func=_answer_loss,
+        )
+        self.remove_callback(transformers.PrinterCallback)
+
+    def _get_train_sampler(self, train_dataset: Any = None) -> RowOrder:
+        args = self.args
+        return RowOrder(
+            len(train_dataset),
+            args.train_batch_size * args.gradient_accumulation_steps * args.world_size,
+            args.seed,
+            lambda: self.state.global_step,
+            fill=self.is_deepspeed_enabled,
+        )
+
+    def get_batch_samples(
+        self, epoch_iterator: Any, num_batches: int, device: torch.device
+    ) -> tuple[list[Batch], Any]:
+        """Trainer's own count skips each row's first label, but ours are already shifted."""
+        batches, _ = super().get_batch_samples(epoch_iterator, num_batches, device)
+        if not batches:
+            return batches, None
+        here = torch.stack([batch["labels"].ne(IGNORED).sum() for batch in batches]).sum()
+        return batches, self.accelerator.gather(here.to(device)).sum()
+
+    def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
+        """DeepSpeed's own checkpoint holds the weights, so they need no gathering."""
+        if not self.is_deepspeed_enabled:
+            super().save_model(output_dir, _internal_call)
+
+
+class _Places(torch.utils.data.Dataset[int]):
+    """Trainer handles only the rows' places. `_batch` looks them up."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, index: int) -> int:
+        return index
+
+
+def _batch(family: Family, rows: Sequence[TrainingRow], places: list[int]) -> Batch:
+    chosen = [rows[place] for place in places]
+    batch = family.training_batch([row.prompt for row in chosen], [row.target for row in chosen])
+    batch["labels"][torch.tensor(places) == FILLER] = IGNORED
+    return batch
+
+
+def _answer_loss(outputs: Any, labels: torch.Tensor, num_items_in_batch: Any) -> torch.Tensor:
+    """Divided by the answer tokens of the whole step, so accumulation equals a big batch."""
+    logits = outputs["logits"][:, -labels.shape[1] :].float()
+    total = torch.nn.functional.cross_entropy(
+        logits.flatten(0, 1), labels.flatten(), ignore_index=IGNORED, reduction="sum"
+    )
+    if not torch.isfinite(total):
+        raise NumfillError(
+            "the training loss is no longer a number. Lower train.learning_rate, or set "
+            "model.dtype=float32."
+        )
+    loss: torch.Tensor = total / num_items_in_batch
+    return loss

@@ -1,0 +1,1 @@
+"""First-generation Qwen, converted to the native Qwen2 architecture."""

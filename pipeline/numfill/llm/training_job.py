@@ -1,0 +1,29 @@
+"""What to train, in a form that can be handed to other processes. Loads no torch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from numfill.llm.model_source import ModelSource
+from numfill.recipe import TrainSettings
+
+
+@dataclass(frozen=True, slots=True)
+class TrainingRow:
+    prompt: Sequence[int]
+    target: Sequence[int]
+
+
+@dataclass(frozen=True)
+class TrainingJob:
+    """`folder` gets the checkpoints, and in the end `model/` and `log.jsonl`.
+
+    Once `pause_file` exists, training saves a checkpoint and stops.
+    """
+
+    source: ModelSource
+    settings: TrainSettings
+    seed: int
+    folder: Path
+    run_name: str
+    pause_file: Path | None = None

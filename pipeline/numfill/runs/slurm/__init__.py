@@ -1,0 +1,1 @@
+"""Running a recipe as chained Slurm jobs."""

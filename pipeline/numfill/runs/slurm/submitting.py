@@ -1,0 +1,143 @@
+"""Submit a recipe's unfinished stages as a chain of jobs."""
+
+import logging
+import shlex
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import yaml
+
+from numfill.corpora.storage import atomic_write, digest
+from numfill.errors import NumfillError
+from numfill.llm.model_source import ModelSource
+from numfill.llm.native import conversion_folder
+from numfill.recipe import Recipe
+from numfill.runs.fetching import fetch_for_recipe, models_of
+from numfill.runs.run_folder import RunFolder
+from numfill.runs.runner import finished_stages, needed_stages, run_dir_of, run_stages
+from numfill.runs.slurm.jobs import Job, make_job
+from numfill.runs.slurm.preflight import faults, misfits
+from numfill.runs.slurm.queue import (
+    Submitted,
+    call_slurm,
+    cancel_jobs,
+    live_states,
+    record_jobs,
+    recorded_jobs,
+)
+from numfill.runs.slurm.site import Site
+
+log = logging.getLogger(__name__)
+
+
+def slurm_folder(recipe: Recipe) -> Path:
+    return run_dir_of(recipe).absolute() / "slurm"
+
+
+def rehearse(recipe: Recipe, site: Site, targets: list[str]) -> Iterator[str]:
+    """Each script and its sbatch command. Nothing is written, and faults are only warnings."""
+    stages = _unfinished(recipe, targets)
+    for fault in faults(recipe, site, stages):
+        log.warning("warning: %s", fault)
+    jobs = _stage_jobs(recipe, site, stages)
+    with suppress(NumfillError):  # The missing model has been named above.
+        _warn_of_misfits(recipe, site, stages)
+        jobs = _conversion_jobs(recipe, site, stages) + jobs
+    previous = None
+    for job in jobs:
+        command = shlex.join(_sbatch(job, slurm_folder(recipe), previous))
+        yield f"# ---- {job.name} ----\n{job.script}\n{command}\n"
+        previous = f"{job.name.upper()}_JOB_ID"
+
+
+def submit(recipe: Recipe, site: Site, targets: list[str]) -> list[Submitted]:
+    folder = slurm_folder(recipe)
+    if live := live_states(recorded_jobs(folder)):
+        raise NumfillError(
+            f"this run still has jobs in the queue ({', '.join(live)}). Wait, or use --cancel."
+        )
+    stages = _unfinished(recipe, targets)
+    if not stages:
+        return []
+    call_slurm(["sbatch", "--version"])
+    if found := faults(recipe, site, stages):
+        raise NumfillError("\n".join(found))
+    # Reading the data finds its bad rows, and compute nodes may not reach the Hub.
+    run_stages(recipe, ["prepare"])
+    list(fetch_for_recipe(recipe))
+    stages = _unfinished(recipe, targets)
+    _warn_of_misfits(recipe, site, stages)
+    jobs = _conversion_jobs(recipe, site, stages) + _stage_jobs(recipe, site, stages)
+    with RunFolder(folder).locked():
+        with atomic_write(_frozen_recipe(recipe)) as out:
+            yaml.safe_dump(recipe.model_dump(exclude_unset=True), out, sort_keys=False)
+        return _submit_chain(jobs, folder)
+
+
+def _submit_chain(jobs: list[Job], folder: Path) -> list[Submitted]:
+    """All or none: the first job is held until Slurm has taken the last."""
+    submitted: list[Submitted] = []
+    try:
+        for job in jobs:
+            with atomic_write(folder / f"{job.name}.sh") as out:
+                out.write(job.script)
+            sbatch, *options = _sbatch(job, folder, submitted[-1].id if submitted else None)
+            printed = call_slurm([sbatch, *([] if submitted else ["--hold"]), *options])
+            job_id = printed.split()[-1].partition(";")[0]
+            submitted.append(Submitted(job.name, job_id, str(job.log(folder, job_id))))
+            record_jobs(folder, submitted)
+        if submitted:
+            call_slurm(["scontrol", "release", submitted[0].id])
+    except BaseException:
+        cancel_jobs(folder)
+        raise
+    return submitted
+
+
+def _sbatch(job: Job, folder: Path, after: str | None) -> list[str]:
+    # Without the second option, a job whose dependency failed would wait for ever.
+    chain = [f"--dependency=afterok:{after}", "--kill-on-invalid-dep=yes"] if after else []
+    return ["sbatch", "--parsable", *chain, *job.options, str(folder / f"{job.name}.sh")]
+
+
+def _unfinished(recipe: Recipe, targets: list[str]) -> list[str]:
+    done = finished_stages(recipe)
+    return [stage.name for stage in needed_stages(recipe, targets) if stage.name not in done]
+
+
+def _frozen_recipe(recipe: Recipe) -> Path:
+    """Jobs read this copy, so editing the recipe cannot change those in the queue."""
+    return slurm_folder(recipe) / f"recipe-{digest(recipe.model_dump())[:12]}.yaml"
+
+
+def _stage_jobs(recipe: Recipe, site: Site, stages: list[str]) -> list[Job]:
+    frozen, folder = str(_frozen_recipe(recipe)), slurm_folder(recipe)
+    return [make_job(name, [name, frozen], recipe, site, folder) for name in stages]
+
+
+def _conversion_jobs(recipe: Recipe, site: Site, stages: list[str]) -> list[Job]:
+    """Converting takes no GPU, so it gets a job of its own."""
+    if not {"discover", "train", "infer"} & set(stages):
+        return []
+    pending: dict[Path, ModelSource] = {
+        folder: model
+        for model in models_of(recipe)
+        if (folder := conversion_folder(model)) and not folder.is_dir()
+    }
+    return [
+        make_job(
+            "convert" + "-2" * number,
+            ["convert", str(model.folder()), str(folder)],
+            recipe,
+            site,
+            slurm_folder(recipe),
+        )
+        for number, (folder, model) in enumerate(pending.items())
+    ]
+
+
+def _warn_of_misfits(recipe: Recipe, site: Site, stages: list[str]) -> None:
+    if {"discover", "train", "infer"} & set(stages):
+        for misfit in misfits(recipe, site, stages):
+            log.warning("warning: %s", misfit)

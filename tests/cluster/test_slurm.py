@@ -1,0 +1,92 @@
+import csv
+import tempfile
+from pathlib import Path
+
+import pytest
+from loopback_slurm import running_cluster, slurm, wait_until
+
+from files import lines, manifest, save
+
+SMALL = {"cpus": 1, "time": "01:00:00"}
+SITE = {
+    "partition": "main",
+    "rendezvous_address": "127.0.0.1",
+    "warning_seconds": 60,
+    "data": SMALL,
+    "discover": SMALL,
+    "train": SMALL | {"nodes": 2},
+    "infer": SMALL,
+}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def cluster(with_slurm):
+    # pytest's own folders have names too long for a socket.
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SLURM_CONF", f"{folder}/slurm.conf")
+        with running_cluster(Path(folder)):
+            yield
+
+
+def job_ids(result):
+    return {line.split()[2].rstrip(":"): line.split()[1] for line in result.out.splitlines()}
+
+
+def test_the_chain_survives_a_requeue_of_two_node_zero3(numfill, quick, shared, with_deepspeed):
+    run = Path('it\'s a "run" $HOME').resolve()
+    settings = [*quick, f"model.name={shared / 'qwen1/tiny'}", "reuse_siblings=false"]
+    settings += ["train.max_steps=24", "train.log_steps=1", "train.learning_rate=0.003"]
+    on_nodes = [*settings, f"run_dir={run}", "train.deepspeed=zero3", "train.batch_size=2"]
+    save("site.yaml", SITE)
+    jobs = job_ids(numfill("slurm", *on_nodes))
+    assert list(jobs)[:2] == ["convert", "discover"]
+    assert f"job {jobs['submit']} submit: pending" in numfill("status", *on_nodes).out
+    assert "still has jobs in the queue" in numfill("slurm", *on_nodes, code=2).err
+
+    def logs():
+        return "".join(path.read_text() for path in sorted(run.glob("slurm/*.log")))
+
+    wait_until(lambda: "train: running" in logs() or not slurm("squeue", "-h"), logs)
+    slurm("scancel", "--batch", "--signal=USR1", jobs["train"])
+    wait_until(lambda: not slurm("squeue", "-h"), logs)
+    assert (run / "submit/submission.csv").exists(), logs()
+    assert logs().count("requeueing") == logs().count("resuming from") == 1
+    with (run / "submit/submission.csv").open() as stream:
+        rows = list(csv.DictReader(stream))
+    assert len(rows) == 12
+    assert all(row["ID"] and row["Pred"] for row in rows)
+    assert "up to date" in numfill("slurm", *on_nodes).out
+
+    # Had both nodes been rank 0, or the requeue lost its place, the losses would differ.
+    numfill("train", *settings, "run_dir=single", "train.batch_size=4")
+    here, there = ([s["loss"] for s in lines(f"{r}/train/log.jsonl")] for r in ("single", run))
+    assert there == pytest.approx(here, abs=1e-4)
+    assert manifest("train", run)["details"]["ranks"] == 2
+
+
+def test_a_failed_job_takes_its_dependants_with_it(numfill, quick):
+    save("site.yaml", SITE | {"train": SMALL, "setup": ["false"]})
+    numfill("slurm", *quick)
+    wait_until(lambda: not slurm("squeue", "-h"), lambda: slurm("squeue"), 120)
+    assert numfill("status", *quick).out.count(": ended") == 8
+
+
+def test_cancel_ends_this_runs_jobs(numfill, quick):
+    save("site.yaml", SITE | {"train": SMALL, "setup": ["sleep 600"]})
+    jobs = job_ids(numfill("slurm", *quick, "--until", "align"))
+    assert numfill("slurm", *quick, "--cancel").out.count("cancelled") == len(jobs) == 3
+    wait_until(lambda: not slurm("squeue", "-h"), lambda: slurm("squeue"), 120)
+
+
+@pytest.mark.parametrize(
+    ("site", "setting", "message"),
+    [
+        ({}, "data.test=absent.json", "absent.json: no such file"),
+        ({}, "seed=0", "without train.deepspeed"),
+        ({"train": SMALL, "infer": {"partition": "absent"}}, "seed=0", "sbatch failed"),
+    ],
+)
+def test_nothing_stays_queued_after_a_fault(numfill, quick, site, setting, message):
+    save("site.yaml", SITE | site)
+    assert message in numfill("slurm", *quick, setting, code=2).err
+    assert not slurm("squeue", "-h")

@@ -1,0 +1,104 @@
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import openai
+import pytest
+
+from files import SAMPLE, lines, load, manifest, save
+from models import CHAT_MODEL
+
+pytestmark = pytest.mark.usefixtures("with_vllm")
+
+
+def numfill_process(*arguments):
+    """In a process of its own, so that its threads and memory end with it."""
+    command = [sys.executable, "-m", "numfill", *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+@pytest.fixture(scope="module")
+def tuned(shared, tmp_path_factory):
+    """Arguments for a briefly fine-tuned real model on 50 dev rows, and transformers' run."""
+    folder = tmp_path_factory.mktemp("vllm")
+    rows = load(shared / "numhg/Dev_Numerical_Reasoning.json")[:50]
+    settings = ["demo", f"model.name={CHAT_MODEL}", "prompt.max_tokens=128", "data.test=null"]
+    settings += [f"data.eval={save(folder / 'dev.json', rows)}", "data.validation_rows=0"]
+    training = ["train.max_steps=6", "discover.enabled=false", f"run_dir={folder / 'run'}"]
+    numfill_process("infer", *settings, *training, "infer.engine=transformers")
+    model = folder / "run/train/model"
+    return [*settings, "train.enabled=false", f"model.name={model}"], folder / "run"
+
+
+@pytest.fixture(scope="module")
+def server(tuned):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    log = tuned[1].parent / "server.log"
+    command = [sys.executable, "-m", "vllm.entrypoints.openai.api_server", "--enforce-eager"]
+    command += ["--host=127.0.0.1", f"--port={port}", "--dtype=float32", "--max-model-len=1024"]
+    command += [f"--model={tuned[1] / 'train/model'}", "--served-model-name=tuned"]
+    url = f"http://127.0.0.1:{port}/v1"
+    with log.open("w") as out, subprocess.Popen(command, stdout=out, stderr=out) as process:
+        try:
+            for _ in range(600):
+                assert process.poll() is None, log.read_text()
+                try:
+                    openai.OpenAI(base_url=url, api_key="none", max_retries=0).models.list()
+                    break
+                except openai.APIConnectionError:
+                    time.sleep(0.5)
+            yield url
+        finally:
+            process.terminate()
+
+
+def replies(run):
+    return [row["reply"] for row in lines(Path(run) / "infer/eval.jsonl")]
+
+
+def test_vllm_gives_the_greedy_answers_of_transformers(tuned):
+    settings, reference = tuned
+    printed = numfill_process("infer", *settings, "infer.engine=vllm", "run_dir=run").stdout
+    assert printed.splitlines()[-1].endswith("50 rows in, 50 out")
+    assert "INFO" not in printed
+    assert replies("run") == replies(reference)
+    assert len(set(replies("run"))) > 10
+    assert manifest("infer", "run")["details"]["replies_cut"] == 0
+
+
+def test_vllm_classes_problems_as_transformers_does(monkeypatch):
+    monkeypatch.setenv("VLLM_ENABLE_V1_MULTIPROCESSING", "0")  # Starts in a third of the time.
+    verdicts = []
+    for engine in ("transformers", "vllm"):
+        numfill_process("discover", "demo", f"discover.engine={engine}", f"run_dir={engine}")
+        verdicts.append([row["label"] for row in lines(f"{engine}/discover/verdicts.jsonl")])
+    assert verdicts[0] == verdicts[1]
+    assert {"application", "calculation"} <= set(verdicts[1])
+
+
+def test_the_endpoint_engine_gives_the_same_answers(numfill, tuned, server):
+    settings, reference = tuned
+    endpoint = ["infer.engine=endpoint", f"infer.endpoint.base_url={server}"]
+    numfill("infer", *settings, *endpoint, "infer.served_model=tuned", "run_dir=run")
+    assert replies("run") == replies(reference)
+    wrong = numfill("infer", *settings, *endpoint, "infer.served_model=other", code=2)
+    assert "does not exist" in wrong.err
+
+
+def test_discovery_runs_against_the_server(numfill, server):
+    numfill(
+        "discover",
+        "demo",
+        f"discover.sources={SAMPLE / 'gsm8k.jsonl'}",
+        "discover.classifier=endpoint",
+        "discover.model=tuned",
+        f"discover.endpoint.base_url={server}",
+    )
+    found = manifest("discover")["details"]["sources"]["gsm8k.jsonl"]
+    assert found["classed"] > 0
+    assert found["classed"] + found["unlabelled"] == 6
