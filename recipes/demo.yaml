@@ -17,5 +17,3 @@ train:
   batch_size: 4
   learning_rate: 1.0e-4
   log_steps: 5
-postprocess:
-  mode: nearest

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import settings
 
 from files import ROOT, SAMPLE
-from models import CHAT_MODEL, T5_MODEL, shrink
+from models import CHAT_MODEL, MASKED_MODEL, T5_MODEL, shrink
 from numfill.cli.main import main
 
 settings.register_profile("quick", derandomize=True, max_examples=100, deadline=None, database=None)
@@ -42,6 +42,11 @@ def tiny_chat(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_t5(tmp_path_factory):
     return shrink(T5_MODEL, tmp_path_factory.mktemp("tiny-t5"))
+
+
+@pytest.fixture(scope="session")
+def tiny_masked(tmp_path_factory):
+    return shrink(MASKED_MODEL, tmp_path_factory.mktemp("tiny-masked"))
 
 
 @pytest.fixture(params=["tiny_chat", "tiny_t5"])

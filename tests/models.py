@@ -5,6 +5,7 @@ from numfill.recipe import ModelSettings
 
 CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 T5_MODEL = "google/flan-t5-small"
+MASKED_MODEL = "FacebookAI/roberta-base"
 
 _SMALL = {
     CHAT_MODEL: {
@@ -14,6 +15,13 @@ _SMALL = {
         "num_attention_heads": 2,
         "num_key_value_heads": 1,
         "head_dim": 8,
+        "initializer_range": 0.3,
+    },
+    MASKED_MODEL: {
+        "hidden_size": 16,
+        "intermediate_size": 32,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 2,
         "initializer_range": 0.3,
     },
     T5_MODEL: {

@@ -6,9 +6,10 @@ PACKAGE = ROOT / "pipeline" / "numfill"
 FLOORS = [
     {"text", "errors", "progress", "shipped", "__init__"},
     {"corpora", "report", "recipe"},
-    {"llm"},
+    {"llm", "grounding"},
     {"stages"},
     {"runs"},
+    {"filler"},
     {"cli"},
     {"__main__"},
 ]

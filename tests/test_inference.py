@@ -74,6 +74,30 @@ def test_log_odds_equal_a_plain_forward_pass(tiny_model):
         assert odds == pytest.approx(logits[41] - logits[50], abs=1e-4)
 
 
+def test_scores_equal_the_models_own_loss_on_a_prompt_read_once(tiny_model):
+    family = family_of(tiny_model)
+    model = load_model(source_of(tiny_model), family, torch.float32)
+    prompts = [family.prompt_ids([{"role": "user", "content": text}]) for text in QUESTIONS]
+
+    def plain(prompt, answer):
+        ids, labels = prompt, (target := family.target_ids(answer))
+        if not model.config.is_encoder_decoder:
+            ids, labels = prompt + target, [-100] * len(prompt) + target
+        loss = model(input_ids=torch.tensor([ids]), labels=torch.tensor([labels])).loss
+        return -loss.item() * len(target)
+
+    engine, decoding = (
+        TransformersEngine(source_of(tiny_model), family, 3),
+        Decoding(3, True, 0, 0, True),
+    )
+    options = ["3", "3.5", "1,500"]
+    alone = dict(engine.generate(prompts, decoding))
+    for index, made in engine.generate(prompts, decoding, [options] * 3):
+        assert made.scores == pytest.approx([plain(prompts[index], o) for o in options], abs=1e-3)
+        assert made.text == alone[index].text
+        assert made.log_prob == pytest.approx(alone[index].log_prob, abs=1e-3)
+
+
 def test_every_row_gets_an_output_and_troubles_are_counted(numfill, quick):
     rows = [
         headline(0, news="It sold 8 tons. " * 5000),
@@ -81,7 +105,7 @@ def test_every_row_gets_an_output_and_troubles_are_counted(numfill, quick):
         headline(2),
     ]
     data = ["data.eval=null", f"data.test={save('test.json', rows)}"]
-    numfill("submit", *quick, *data, "train.enabled=false", "infer.max_new_tokens=2")
+    numfill("submit", *quick, *data, "train.enabled=false", "data.train=", "infer.max_new_tokens=2")
     assert [bool(row["reply"]) for row in lines(RUN / "infer/test.jsonl")] == [True, False, True]
     details = manifest("infer")["details"]
     assert (details["articles_shortened"], details["over_context_window"]) == (2, 1)
@@ -91,14 +115,14 @@ def test_every_row_gets_an_output_and_troubles_are_counted(numfill, quick):
 
 
 def test_an_interrupted_run_answers_only_the_rest(numfill, quick, monkeypatch):
-    command = ["infer", *quick, "train.enabled=false", "infer.batch_size=4"]
+    command = ["infer", *quick, "train.enabled=false", "infer.batch_size=4", "data.train="]
     real, batches = TransformersEngine._generate_batch, []
 
-    def stop_at_the_third(engine, prompts, decoding):
+    def stop_at_the_third(engine, prompts, decoding, reused):
         batches.append(prompts)
         if len(batches) == 3:
             raise KeyboardInterrupt
-        return real(engine, prompts, decoding)
+        return real(engine, prompts, decoding, reused)
 
     monkeypatch.setattr(TransformersEngine, "_generate_batch", stop_at_the_third)
     numfill(*command, code=130)

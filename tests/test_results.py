@@ -15,7 +15,7 @@ def taught(model, rows):
         *("demo", f"model.name={model}", f"data.train={data}", f"data.eval={data}", "data.test="),
         *("data.drop_eval_overlap=false", "discover.enabled=false", "augment.enabled=false"),
         *("prompt.system=null", "prompt.headline=short.txt", "train.dropout=false"),
-        *("train.max_steps=200", "train.learning_rate=0.02"),
+        *("postprocess.mode=nearest", "train.max_steps=200", "train.learning_rate=0.02"),
     ]
 
 
@@ -44,7 +44,7 @@ def test_a_model_learns_answers_and_they_reach_the_submission(numfill, tiny_mode
     numfill("run", *settings, *more)
     assert submission.read_text() == "ID,Pred\n0,31\n2,1500\n7,9/11\n"
     assert manifest("submit")["details"]["not_numeric"] == 1
-    assert load(RUN / "submit/submission.json") == [row | {"calculation": ""} for row in ROWS]
+    assert load(RUN / "submit/submission.json") == ROWS
 
     fixable = save("test.json", [ROWS[0] | {"ans": "31.1", "id": "a"}])
     numfill("submit", *settings, f"data.test={fixable}")
@@ -60,9 +60,15 @@ def test_without_alignment_the_answer_follows_the_working(numfill, tiny_chat, ow
         settings += [
             "train.enabled=false",
             "model.name=earlier/train/model",
-            "data.train=absent.json",
+            "data.train=",
         ]
     numfill("infer", *settings)
     assert lines(RUN / "infer/eval.jsonl") == [
-        {"id": 0, "reply": "Round(31.1,0)\nAnswer: 31", "answer": "31"}
+        {
+            "id": 0,
+            "reply": "Round(31.1,0)\nAnswer: 31",
+            "answer": "31",
+            "log_prob": None,
+            "scores": [],
+        }
     ]

@@ -25,7 +25,7 @@ def test_the_paper_recipe_refuses_to_start_without_a_test_file(numfill, paper):
 def test_a_dry_run_chains_the_jobs_and_only_warns(numfill, paper):
     result = numfill("slurm", *paper, "data.test=absent.json", "--dry-run")
     jobs = scripts_in(result)
-    assert list(jobs) == ["convert", *STAGES]
+    assert list(jobs) == ["convert", *(name for name in STAGES if name != "shortlist")]
     on_gpus = [name for name, (script, _) in jobs.items() if "--gres=gpu" in script]
     assert on_gpus == ["discover", "train", "infer"]
     assert "--dependency=afterok:ALIGN_JOB_ID --kill-on-invalid-dep=yes" in jobs["train"][1]

@@ -102,6 +102,11 @@ class AlignSettings(Section):
     enabled: bool = True
 
 
+class ShortlistSettings(Section):
+    size: Annotated[int, Field(ge=1, le=20)] = 8
+    second_number_share: Annotated[float, Field(ge=0, le=1)] = 0.16
+
+
 class LoraSettings(Section):
     enabled: bool = False
     rank: PositiveInt = 16
@@ -110,6 +115,9 @@ class LoraSettings(Section):
 
 class TrainSettings(Section):
     enabled: bool = True
+    objective: Literal["generate", "choose"] = "generate"
+    hardest_share: Annotated[float, Field(gt=0, le=1)] = 1
+    frozen_layers: NonNegativeInt | None = None
     epochs: PositiveFloat = 1
     max_steps: PositiveInt | None = None
     batch_size: PositiveInt = 8
@@ -130,6 +138,12 @@ class TrainSettings(Section):
     def _ranks_need_deepspeed(self) -> Self:
         if (self.ranks or 1) > 1 and self.deepspeed is None:
             raise ValueError("more than one rank needs train.deepspeed, such as zero2")
+        if self.objective == "choose" and self.deepspeed:
+            raise ValueError("objective=choose trains in one process. Unset train.deepspeed")
+        if self.objective != "choose" and self.hardest_share < 1:
+            raise ValueError("train.hardest_share needs train.objective=choose")
+        if self.frozen_layers is not None and (self.lora.enabled or self.deepspeed):
+            raise ValueError("train.frozen_layers does not go with LoRA or DeepSpeed")
         return self
 
 
@@ -155,7 +169,7 @@ class VllmSettings(Section):
 
 
 class PostprocessSettings(Section):
-    mode: Literal["none", "nearest"] = "none"
+    mode: Literal["auto", "none", "nearest", "grounded"] = "auto"
 
 
 class SubmitSettings(Section):
@@ -172,6 +186,7 @@ class Recipe(Section):
     discover: DiscoverSettings = Field(default_factory=DiscoverSettings)
     augment: AugmentSettings = Field(default_factory=AugmentSettings)
     align: AlignSettings = Field(default_factory=AlignSettings)
+    shortlist: ShortlistSettings = Field(default_factory=ShortlistSettings)
     train: TrainSettings = Field(default_factory=TrainSettings)
     infer: InferSettings = Field(default_factory=InferSettings)
     vllm: VllmSettings = Field(default_factory=VllmSettings)
@@ -182,6 +197,10 @@ class Recipe(Section):
     def _has_data(self) -> Self:
         if self.train.enabled and not self.data.train:
             raise ValueError("data.train is empty. Name a file, or set train.enabled=false")
+        if self.postprocess.mode == "grounded" and not self.data.train:
+            raise ValueError("postprocess.mode=grounded needs data.train, to fit its ranker")
+        if self.train.objective == "choose" and not self.align.enabled:
+            raise ValueError("train.objective=choose writes no working. Set align.enabled=true")
         if self.data.require_test and self.data.test is None:
             raise ValueError("this recipe needs a test file. Set data.test")
         if self.data.eval is None and self.data.test is None:
@@ -189,12 +208,22 @@ class Recipe(Section):
         return self
 
     @property
+    def trains_to_choose(self) -> bool:
+        return self.train.enabled and self.train.objective == "choose"
+
+    @property
+    def shortlists(self) -> bool:
+        wanted = self.trains_to_choose or self.postprocess.mode in ("auto", "grounded")
+        return wanted and bool(self.data.train)
+
+    @property
     def training_sources(self) -> list[str]:
-        return self.data.train if self.train.enabled else []
+        return self.data.train if self.train.enabled or self.shortlists else []
 
     @property
     def maths_sources(self) -> list[str]:
-        return self.discover.sources if self.train.enabled and self.discover.enabled else []
+        wanted = self.train.enabled and self.discover.enabled and not self.trains_to_choose
+        return self.discover.sources if wanted else []
 
     @property
     def classes_problems(self) -> bool:

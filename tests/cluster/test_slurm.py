@@ -68,7 +68,7 @@ def test_a_failed_job_takes_its_dependants_with_it(numfill, quick):
     save("site.yaml", SITE | {"train": SMALL, "setup": ["false"]})
     numfill("slurm", *quick)
     wait_until(lambda: not slurm("squeue", "-h"), lambda: slurm("squeue"), 120)
-    assert numfill("status", *quick).out.count(": ended") == 8
+    assert numfill("status", *quick).out.count(": ended") == 9
 
 
 def test_cancel_ends_this_runs_jobs(numfill, quick):

@@ -27,6 +27,7 @@ def tuned(shared, tmp_path_factory):
     folder = tmp_path_factory.mktemp("vllm")
     rows = load(shared / "numhg/Dev_Numerical_Reasoning.json")[:50]
     settings = ["demo", f"model.name={CHAT_MODEL}", "prompt.max_tokens=128", "data.test=null"]
+    settings += ["shortlist.size=3"]
     settings += [f"data.eval={save(folder / 'dev.json', rows)}", "data.validation_rows=0"]
     training = ["train.max_steps=6", "discover.enabled=false", f"run_dir={folder / 'run'}"]
     numfill_process("infer", *settings, *training, "infer.engine=transformers")
@@ -68,6 +69,12 @@ def test_vllm_gives_the_greedy_answers_of_transformers(tuned):
     assert "INFO" not in printed
     assert replies("run") == replies(reference)
     assert len(set(replies("run"))) > 10
+    for ours, theirs in zip(
+        *(lines(f"{r}/infer/eval.jsonl") for r in ("run", reference)), strict=True
+    ):
+        assert len(ours["scores"]) == 3
+        assert ours["scores"] == pytest.approx(theirs["scores"], abs=1e-2)
+        assert ours["log_prob"] == pytest.approx(theirs["log_prob"], abs=1e-2)
     assert manifest("infer", "run")["details"]["replies_cut"] == 0
 
 

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from numfill.cli import cluster_commands, file_commands, recipe_commands
+from numfill.cli import cluster_commands, file_commands, headline_commands, recipe_commands
 from numfill.errors import PAUSED_EXIT, NumfillError, Paused
 
 
@@ -33,6 +33,8 @@ def build_app() -> typer.Typer:
     app.callback()(_options)
     for command in (recipe_commands.run, recipe_commands.status, recipe_commands.fetch):
         app.command()(command)
+    app.command()(headline_commands.predict)
+    app.command()(headline_commands.check)
     app.command()(cluster_commands.plan)
     app.command()(cluster_commands.slurm)
     app.command()(cluster_commands.convert)

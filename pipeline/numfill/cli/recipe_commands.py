@@ -13,9 +13,10 @@ STAGE_SUMMARIES = {
     "discover": "Pick the maths problems to train on.",
     "augment": "Add copies with shuffled sentences.",
     "align": "Reduce each target to its number.",
+    "shortlist": "Rank the answers that each article supports.",
     "train": "Fine-tune the model.",
     "infer": "Answer the validation, evaluation and test rows.",
-    "postprocess": "Mend rounding.",
+    "postprocess": "Settle each answer, with its evidence and confidence.",
     "evaluate": "Score the answers.",
     "submit": "Write the submission.",
 }

@@ -14,6 +14,7 @@ from numfill.text.numerals import is_answer
 # Each field's columns, best first: SemEval's name, ours, the fold CSV's.
 _NEWS = ("news", "article", "text")
 _HEADLINE = ("maskedheadline", "cloze", "headline")
+_FINISHED = ("headline", "title", "summary")
 _CALCULATION = ("calculation", "clozeannotation")
 _ANSWER = ("ans", "answer", "clozegt")
 _QUESTION = ("question", "query")
@@ -70,6 +71,34 @@ def read_problems(path: Path) -> Iterator[Problem]:
         yield row
 
 
+def read_finished_headlines(path: Path) -> list[tuple[RowId, str, str]]:
+    """Each row's id, article and headline, which has no blank."""
+
+    def is_header(columns: Collection[str]) -> bool:
+        return _has(columns, _NEWS) and _has(columns, _FINISHED)
+
+    found: list[tuple[RowId, str, str]] = []
+    for position, row in enumerate(read_rows(path, is_header, "`news` and `headline`")):
+        news, own_id = _required(row, _NEWS, "the article (`news`)"), id_cell(row)
+        headline = _required(row, _FINISHED, "the finished `headline`")
+        if _ANY_BLANK.search(headline):
+            raise NumfillError(f"{row.place}: the headline has a blank. To fill it, use predict.")
+        found.append((position if own_id is None else own_id, news, headline))
+    if not found:
+        raise NumfillError(f"{path}: holds no rows")
+    return found
+
+
+def with_one_blank(headline: str, place: str) -> str:
+    masked, blanks = _ANY_BLANK.subn(BLANK, headline)
+    if blanks != 1:
+        raise NumfillError(
+            f"{place}: the headline needs exactly one blank ({BLANK}) and has {blanks}: "
+            f"{masked!r:.200}"
+        )
+    return masked
+
+
 def refuse_repeated_ids(path: Path, ids: Iterable[RowId]) -> None:
     first_rows: dict[str, int] = {}
     for number, row_id in enumerate(ids, start=1):
@@ -99,12 +128,7 @@ def _required(row: Row, names: tuple[str, ...], what: str) -> str:
 
 def _headline(row: Row, position: int) -> Headline:
     news = _required(row, _NEWS, "the article (`news`)")
-    masked, blanks = _ANY_BLANK.subn(BLANK, _required(row, _HEADLINE, "the `masked headline`"))
-    if blanks != 1:
-        raise NumfillError(
-            f"{row.place}: the headline needs exactly one blank ({BLANK}) and has {blanks}: "
-            f"{masked!r:.200}"
-        )
+    masked = with_one_blank(_required(row, _HEADLINE, "the `masked headline`"), row.place)
     own_id = id_cell(row)
     return Headline(
         id=position if own_id is None else own_id,

@@ -1,6 +1,8 @@
 """The rows that pass between stages."""
 
-from dataclasses import dataclass
+import zlib
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import regex
 
@@ -8,6 +10,7 @@ from numfill.text.sentences import split_dateline
 
 BLANK = "____"
 RowId = int | str
+Span = tuple[int, int]
 
 _NOT_LETTERS_OR_DIGITS = regex.compile(r"[\W_]+")
 
@@ -26,6 +29,10 @@ class Headline:
     def article_key(self) -> str:
         """Equal for two copies of an article that differ in dateline, case or punctuation."""
         return _NOT_LETTERS_OR_DIGITS.sub("", split_dateline(self.news)[1]).casefold()
+
+    def fold(self, folds: int) -> int:
+        """Rows of one article share a fold."""
+        return zlib.crc32(self.article_key().encode()) % folds
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,18 +69,54 @@ class Example:
 
 
 @dataclass(frozen=True, slots=True)
+class Candidate:
+    """A possible answer. `evidence` holds spans of the article; a guess has no calculation."""
+
+    answer: str
+    calculation: str | None
+    evidence: list[Span]
+    kind: str
+    log_prob: float = 0.0
+
+    def with_log_prob(self, log_prob: float) -> Self:
+        return replace(self, log_prob=log_prob)
+
+
+@dataclass(frozen=True, slots=True)
+class Shortlist:
+    """A row's candidates, likeliest first."""
+
+    id: RowId
+    candidates: list[Candidate]
+
+    @classmethod
+    def from_json(cls, id: RowId, candidates: list[dict[str, Any]]) -> Self:
+        for candidate in candidates:
+            candidate["evidence"] = list(map(tuple, candidate["evidence"]))
+        return cls(id, [Candidate(**candidate) for candidate in candidates])
+
+
+@dataclass(frozen=True, slots=True)
 class Reply:
-    """What the model wrote for one row, and the number read from it (empty if none)."""
+    """What the model wrote for one row, and the number read from it (empty if none).
+
+    Where the engine can score, the reply's log probability follows, then each candidate's.
+    """
 
     id: RowId
     reply: str
     answer: str
+    log_prob: float | None = None
+    scores: list[float] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
 class Prediction:
-    """A row's answer after post-processing, and before."""
+    """A row's answer after post-processing, and before. Without a derivation, no calculation."""
 
     id: RowId
     answer: str
     before: str
+    calculation: str | None
+    evidence: list[Span]
+    confidence: float

@@ -10,6 +10,8 @@ from dataclasses import fields
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
+from numfill.errors import NumfillError
+
 Record = TypeVar("Record")
 _WORTH_REMEMBERING_BYTES = 32 << 20
 
@@ -49,6 +51,17 @@ def write_json(path: Path, value: object) -> None:
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_text(encoding="utf-8"))
+
+
+def write_versioned(path: Path, version: int, content: dict[str, Any]) -> None:
+    write_json(path, {"format": version, **content})
+
+
+def read_versioned(path: Path, newest: int) -> dict[str, Any]:
+    content: dict[str, Any] = read_json(path)
+    if content.pop("format") > newest:
+        raise NumfillError(f"{path}: written by a newer numfill. Upgrade to open it.")
+    return content
 
 
 def as_dict(record: Any) -> dict[str, Any]:

@@ -56,8 +56,9 @@ def write_kaggle_csv(path: Path, ids: Sequence[RowId], answers: Sequence[str]) -
         writer.writerows(zip(ids, answers, strict=True))
 
 
-def write_semeval_json(path: Path, rows: Sequence[Headline], answers: Sequence[str]) -> None:
-    """The calculation is left empty: the one in the input is the gold one, not ours."""
+def write_semeval_json(
+    path: Path, rows: Sequence[Headline], answers: Sequence[str], calculations: Sequence[str]
+) -> None:
     write_json(
         path,
         [
@@ -65,9 +66,9 @@ def write_semeval_json(path: Path, rows: Sequence[Headline], answers: Sequence[s
             | {
                 "news": row.news,
                 "masked headline": row.masked_headline,
-                "calculation": "",
+                "calculation": calculation,
                 "ans": answer,
             }
-            for row, answer in zip(rows, answers, strict=True)
+            for row, answer, calculation in zip(rows, answers, calculations, strict=True)
         ],
     )

@@ -1,6 +1,6 @@
 """transformers' Trainer, with the loss on the answer alone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -8,24 +8,26 @@ import torch
 import transformers
 
 from numfill.errors import NumfillError
-from numfill.llm.families import IGNORED, Batch, Family
+from numfill.llm.families import IGNORED, Batch, GenerativeFamily
 from numfill.llm.row_order import FILLER, RowOrder
 from numfill.llm.training_job import TrainingRow
 
 
-class AnswerTrainer(transformers.Trainer):
+class OrderedTrainer(transformers.Trainer):
+    """`collate` makes a batch from rows' places. Its `labels` count towards the step's divisor."""
+
     def __init__(
         self,
         model: Any,
         arguments: transformers.TrainingArguments,
-        family: Family,
-        rows: Sequence[TrainingRow],
+        rows: int,
+        collate: Callable[[list[int]], Batch],
     ) -> None:
         super().__init__(
             model=model,
             args=arguments,
-            train_dataset=_Places(len(rows)),
-            data_collator=partial(_batch, family, rows),
+            train_dataset=_Places(rows),
+            data_collator=collate,
             compute_loss_func=_answer_loss,
         )
         self.remove_callback(transformers.PrinterCallback)
@@ -57,7 +59,7 @@ class AnswerTrainer(transformers.Trainer):
 
 
 class _Places(torch.utils.data.Dataset[int]):
-    """Trainer handles only the rows' places. `_batch` looks them up."""
+    """Trainer handles only the rows' places."""
 
     def __init__(self, count: int) -> None:
         self._count = count
@@ -69,7 +71,16 @@ class _Places(torch.utils.data.Dataset[int]):
         return index
 
 
-def _batch(family: Family, rows: Sequence[TrainingRow], places: list[int]) -> Batch:
+def answer_trainer(
+    model: Any,
+    arguments: transformers.TrainingArguments,
+    family: GenerativeFamily,
+    rows: Sequence[TrainingRow],
+) -> OrderedTrainer:
+    return OrderedTrainer(model, arguments, len(rows), partial(_batch, family, rows))
+
+
+def _batch(family: GenerativeFamily, rows: Sequence[TrainingRow], places: list[int]) -> Batch:
     chosen = [rows[place] for place in places]
     batch = family.training_batch([row.prompt for row in chosen], [row.target for row in chosen])
     batch["labels"][torch.tensor(places) == FILLER] = IGNORED
@@ -77,11 +88,15 @@ def _batch(family: Family, rows: Sequence[TrainingRow], places: list[int]) -> Ba
 
 
 def _answer_loss(outputs: Any, labels: torch.Tensor, num_items_in_batch: Any) -> torch.Tensor:
-    """Divided by the answer tokens of the whole step, so accumulation equals a big batch."""
     logits = outputs["logits"][:, -labels.shape[1] :].float()
     total = torch.nn.functional.cross_entropy(
         logits.flatten(0, 1), labels.flatten(), ignore_index=IGNORED, reduction="sum"
     )
+    return share_of_step(total, num_items_in_batch)
+
+
+def share_of_step(total: torch.Tensor, num_items_in_batch: Any) -> torch.Tensor:
+    """Divided by the labels of the whole step, so accumulation equals a big batch."""
     if not torch.isfinite(total):
         raise NumfillError(
             "the training loss is no longer a number. Lower train.learning_rate, or set "

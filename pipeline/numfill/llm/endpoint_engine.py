@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from numfill.llm.endpoint import Endpoint
-from numfill.llm.engine import Decoding, Generation, Prompts
+from numfill.llm.engine import Decoding, Generation, Options, Prompts
 from numfill.llm.families import Family
 from numfill.recipe import InferSettings
 from numfill.text.numerals import REPLY_PATTERN
@@ -18,7 +18,10 @@ class EndpointEngine:
         self._model = settings.served_model or ""
         self._endpoint = Endpoint(settings.endpoint, "infer")
 
-    def generate(self, prompts: Prompts, decoding: Decoding) -> Iterator[tuple[int, Generation]]:
+    def generate(
+        self, prompts: Prompts, decoding: Decoding, options: Options = ()
+    ) -> Iterator[tuple[int, Generation]]:
+        """It cannot score, so it gives just its reply."""
         extras: dict[str, Any] = {
             "stop_token_ids": self._family.stop_ids,
             "repetition_penalty": 1.0,

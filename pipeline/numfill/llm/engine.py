@@ -8,6 +8,7 @@ from typing import Protocol
 from numfill.corpora.storage import digest
 
 Prompts = Sequence[Sequence[int]]
+Options = Sequence[Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Decoding:
     number_only: bool
     temperature: float
     seed: int | None
+    scored: bool = False
 
     def row_seed(self, prompt: Sequence[int]) -> int:
         return int(digest(self.seed, list(prompt))[:15], 16)
@@ -25,14 +27,21 @@ class Decoding:
 
 @dataclass(frozen=True)
 class Generation:
-    """`cut` says that the token limit ended the reply."""
+    """`cut` says that the token limit ended the reply.
+
+    If decoding is `scored`, the reply's log probability follows, then those of the options.
+    """
 
     text: str
     cut: bool
+    log_prob: float | None = None
+    scores: Sequence[float] = ()
 
 
 class Engine(Protocol):
-    def generate(self, prompts: Prompts, decoding: Decoding) -> Iterator[tuple[int, Generation]]:
+    def generate(
+        self, prompts: Prompts, decoding: Decoding, options: Options = ()
+    ) -> Iterator[tuple[int, Generation]]:
         """Each generation with the index of its prompt, as they are ready, in any order."""
         ...
 
@@ -45,6 +54,12 @@ class ScoringEngine(Engine, Protocol):
     ) -> Iterator[float]:
         """For each prompt in turn: the first reply against the second, where their tokens part."""
         ...
+
+
+def batches_by_length(prompts: Prompts, size: int) -> Iterator[list[int]]:
+    """Like lengths share a batch, and the longest go first, to run out of memory early."""
+    order = sorted(range(len(prompts)), key=lambda index: -len(prompts[index]))
+    return (order[start : start + size] for start in range(0, len(order), size))
 
 
 def parting_place(rows: Prompts) -> int:

@@ -3,36 +3,57 @@
 import torch
 
 from numfill.errors import NumfillError
-from numfill.llm.engine import Engine, ScoringEngine
+from numfill.llm.engine import Decoding, Engine, ScoringEngine
 from numfill.llm.extras import is_installed, require_extra
-from numfill.llm.families import ChatFamily, Family
+from numfill.llm.families import ChatFamily, Family, GenerativeFamily
+from numfill.llm.masked_engine import MaskedEngine
+from numfill.llm.masked_family import MaskedFamily
 from numfill.llm.model_source import ModelSource
 from numfill.llm.transformers_engine import TransformersEngine
 from numfill.llm.vllm_engine import VllmEngine, import_vllm
-from numfill.recipe import Recipe
+from numfill.recipe import InferSettings, VllmSettings
 
 
-def open_engine(recipe: Recipe, source: ModelSource, family: Family, longest: int) -> Engine:
+def open_engine(
+    infer: InferSettings,
+    vllm: VllmSettings,
+    source: ModelSource,
+    family: Family,
+    longest: int,
+    decoding: Decoding,
+) -> Engine:
     """The engine for `infer`. No engine loads weights until it is first asked something."""
-    if recipe.infer.engine != "endpoint":
-        return open_local_engine(recipe.infer.engine, recipe, source, family, longest)
-    _require_chat_model("endpoint", source, family)
-    from numfill.llm.endpoint_engine import EndpointEngine
+    if infer.engine in ("vllm", "endpoint"):
+        _require_chat_model(infer.engine, source, family)
+    if isinstance(family, MaskedFamily):
+        if decoding.temperature or not decoding.scored:
+            raise NumfillError(f"{source.location}: a masked model cannot sample or write working")
+        return MaskedEngine(source, family, infer.batch_size)
+    if infer.engine == "endpoint":
+        from numfill.llm.endpoint_engine import EndpointEngine
 
-    return EndpointEngine(family, recipe.infer)
+        return EndpointEngine(family, infer)
+    return open_local_engine(infer.engine, infer.batch_size, vllm, source, family, longest)
 
 
 def open_local_engine(
-    name: str, recipe: Recipe, source: ModelSource, family: Family, longest: int
+    name: str,
+    batch_size: int,
+    vllm: VllmSettings,
+    source: ModelSource,
+    family: Family,
+    longest: int,
 ) -> ScoringEngine:
+    if not isinstance(family, GenerativeFamily):
+        raise NumfillError(f"{source.location}: a masked model cannot reply. Set discover.model.")
     if name == "transformers" or (name == "auto" and not _vllm_suits(family)):
-        return TransformersEngine(source, family, recipe.infer.batch_size)
+        return TransformersEngine(source, family, batch_size)
     _require_chat_model("vllm", source, family)
     require_extra("vllm", "the vllm engine")
     heads = family.config.get_text_config().num_attention_heads
-    if heads % (recipe.vllm.tensor_parallel or 1):
+    if heads % (vllm.tensor_parallel or 1):
         raise NumfillError(f"vllm.tensor_parallel must divide the model's {heads} attention heads")
-    return VllmEngine(source, family, recipe.vllm, longest)
+    return VllmEngine(source, family, vllm, longest)
 
 
 def _require_chat_model(engine: str, source: ModelSource, family: Family) -> None:

@@ -50,12 +50,6 @@ class Family(ABC):
     def prompt_batch(self, prompts: Sequence[Sequence[int]]) -> Batch: ...
 
     @abstractmethod
-    def training_batch(
-        self, prompts: Sequence[Sequence[int]], targets: Sequence[Sequence[int]]
-    ) -> Batch:
-        """The model's inputs, and `labels`, which line up with the last of its logits."""
-
-    @abstractmethod
     def fits(self, prompt_tokens: int, reply_tokens: int) -> bool:
         """Whether the model's context window holds both."""
 
@@ -96,7 +90,17 @@ class Family(ABC):
         return self._controls.sub(lambda found: f"{found[0][0]} {found[0][1:]}", text)
 
 
-class ChatFamily(Family):
+class GenerativeFamily(Family):
+    """Models that write their answer."""
+
+    @abstractmethod
+    def training_batch(
+        self, prompts: Sequence[Sequence[int]], targets: Sequence[Sequence[int]]
+    ) -> Batch:
+        """The model's inputs, and `labels`, which line up with the last of its logits."""
+
+
+class ChatFamily(GenerativeFamily):
     """Decoder-only models, under their own chat template."""
 
     model_class = transformers.AutoModelForCausalLM
@@ -126,13 +130,13 @@ class ChatFamily(Family):
         return self._encode(self._render(turns, open_reply=True))  # The template adds any BOS.
 
     def prompt_batch(self, prompts: Sequence[Sequence[int]]) -> Batch:
-        return _inputs(prompts, self.pad_id, "left")
+        return padded_inputs(prompts, self.pad_id, "left")
 
     def training_batch(
         self, prompts: Sequence[Sequence[int]], targets: Sequence[Sequence[int]]
     ) -> Batch:
         rows = [[*prompt, *target[:-1]] for prompt, target in zip(prompts, targets, strict=True)]
-        batch = self.prompt_batch(rows) | {"labels": _padded(targets, IGNORED, "left")}
+        batch = self.prompt_batch(rows) | {"labels": padded(targets, IGNORED, "left")}
         if "position_ids" in self._parameters:
             batch["position_ids"] = (batch["attention_mask"].cumsum(-1) - 1).clamp(min=0)
         return batch | self.last_logits_only(batch["labels"].shape[1])
@@ -164,7 +168,7 @@ class ChatFamily(Family):
         )
 
 
-class EncoderDecoderFamily(Family):
+class EncoderDecoderFamily(GenerativeFamily):
     """Models such as Flan-T5, which read the messages as one text."""
 
     model_class = transformers.AutoModelForSeq2SeqLM
@@ -183,22 +187,22 @@ class EncoderDecoderFamily(Family):
         return self._encode(self._as_text(text), controls=True)
 
     def prompt_batch(self, prompts: Sequence[Sequence[int]]) -> Batch:
-        return _inputs(prompts, self.pad_id, "right")
+        return padded_inputs(prompts, self.pad_id, "right")
 
     def training_batch(
         self, prompts: Sequence[Sequence[int]], targets: Sequence[Sequence[int]]
     ) -> Batch:
         shifted = [[self.start_id, *target[:-1]] for target in targets]
         return self.prompt_batch(prompts) | {
-            "decoder_input_ids": _padded(shifted, self.pad_id, "right"),
-            "labels": _padded(targets, IGNORED, "right"),
+            "decoder_input_ids": padded(shifted, self.pad_id, "right"),
+            "labels": padded(targets, IGNORED, "right"),
         }
 
     def fits(self, prompt_tokens: int, reply_tokens: int) -> bool:
         return self.window is None or max(prompt_tokens, reply_tokens + 1) <= self.window
 
 
-def _padded(rows: Sequence[Sequence[int]], filler: int, side: str) -> torch.Tensor:
+def padded(rows: Sequence[Sequence[int]], filler: int, side: str) -> torch.Tensor:
     return torch.nn.utils.rnn.pad_sequence(
         [torch.tensor(row) for row in rows],
         batch_first=True,
@@ -207,8 +211,8 @@ def _padded(rows: Sequence[Sequence[int]], filler: int, side: str) -> torch.Tens
     )
 
 
-def _inputs(rows: Sequence[Sequence[int]], pad_id: int, side: str) -> Batch:
+def padded_inputs(rows: Sequence[Sequence[int]], pad_id: int, side: str) -> Batch:
     return {
-        "input_ids": _padded(rows, pad_id, side),
-        "attention_mask": _padded([[1] * len(row) for row in rows], 0, side),
+        "input_ids": padded(rows, pad_id, side),
+        "attention_mask": padded([[1] * len(row) for row in rows], 0, side),
     }

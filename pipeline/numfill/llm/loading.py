@@ -9,6 +9,7 @@ from transformers.activations import NewGELUActivation
 
 from numfill.errors import NumfillError
 from numfill.llm.families import ChatFamily, EncoderDecoderFamily, Family
+from numfill.llm.masked_family import MaskedFamily
 from numfill.llm.model_source import ModelSource
 from numfill.llm.native import native_source
 
@@ -24,9 +25,12 @@ def load_family(source: ModelSource) -> Family:
         return EncoderDecoderFamily(tokenizer, config)
     if type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING and tokenizer.chat_template:
         return ChatFamily(tokenizer, config)
+    if type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING and tokenizer.mask_token:
+        return MaskedFamily(tokenizer, config)
     raise NumfillError(
         f"{source.location}: numfill needs a chat model with a chat template, such as "
-        "SmolLM2-135M-Instruct, or an encoder-decoder model, such as flan-t5-base"
+        "SmolLM2-135M-Instruct, an encoder-decoder model, such as flan-t5-base, or a masked "
+        "model, such as roberta-base"
     )
 
 
@@ -57,6 +61,12 @@ def load_model(source: ModelSource, family: Family, dtype: torch.dtype) -> Any:
     return settle_model(model, family)
 
 
+def load_for_inference(source: ModelSource, family: Family) -> Any:
+    dtype = torch.bfloat16 if computes_in_bfloat16(source) else torch.float32
+    model = load_model(source, family, dtype)
+    return model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+
+
 def empty_model(family: Family) -> Any:
     """The model's structure, with no memory behind it."""
     with torch.device("meta"):
@@ -70,6 +80,8 @@ def free_memory() -> None:
 
 def settle_model(model: Any, family: Family) -> Any:
     _fuse_gelu(model)
+    if isinstance(family, MaskedFamily):
+        return model
     # The model's own settings would fill any that we leave unset, turning on sampling or
     # penalties, and an inconsistent set makes saving fail after training.
     model.generation_config = transformers.GenerationConfig(

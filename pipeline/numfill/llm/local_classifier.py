@@ -7,6 +7,7 @@ from statistics import mean
 
 from numfill.errors import NumfillError
 from numfill.llm.engine_choice import open_local_engine
+from numfill.llm.families import GenerativeFamily
 from numfill.llm.loading import load_family
 from numfill.llm.model_source import ModelSource
 from numfill.llm.prompts import LABELS, DiscoverPrompt, Label
@@ -24,11 +25,11 @@ class LocalClassifier:
     def __init__(self, source: ModelSource, prompt: DiscoverPrompt, recipe: Recipe) -> None:
         self._prompt = prompt
         self._family = load_family(source)
-        # A character is seldom more than one token.
-        self._longest = len(self._family.prompt_ids(prompt.messages(""))) + 2 * _PROBLEM_CHARACTERS
-        self._engine = open_local_engine(
-            recipe.discover.engine, recipe, source, self._family, self._longest
-        )
+        self._longest = 2 * _PROBLEM_CHARACTERS  # A character is seldom more than one token.
+        if isinstance(self._family, GenerativeFamily):
+            self._longest += len(self._family.prompt_ids(prompt.messages("")))
+        engine = (recipe.discover.engine, recipe.infer.batch_size, recipe.vllm)
+        self._engine = open_local_engine(*engine, source, self._family, self._longest)
         self._replies = [self._family.target_ids(prompt.replies[label]) for label in LABELS]
         if self._replies[0] == self._replies[1]:
             raise NumfillError(f"{source.location} cannot tell discover.prompt's `replies` apart")

@@ -7,6 +7,7 @@ import logging
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, nullcontext
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import torch
@@ -14,20 +15,22 @@ import transformers
 
 from numfill.corpora.storage import write_records
 from numfill.errors import Paused
-from numfill.llm.answer_trainer import AnswerTrainer
+from numfill.llm.answer_trainer import answer_trainer
 from numfill.llm.checkpoints import checkpoint_layout, last_whole_checkpoint, seal
+from numfill.llm.choice_trainer import ChoiceTrainer
 from numfill.llm.deepspeed_settings import deepspeed_config, zero_stage
 from numfill.llm.families import Family
 from numfill.llm.loading import computes_in_bfloat16, load_family, load_model
+from numfill.llm.masked_family import MaskedFamily
 from numfill.llm.native import native_source
 from numfill.llm.training_checks import trackers
-from numfill.llm.training_job import TrainingJob, TrainingRow
+from numfill.llm.training_job import ChoiceRow, TrainingJob, TrainingRow
 from numfill.progress import progress
 
 log = logging.getLogger(__name__)
 
 
-def fine_tune(job: TrainingJob, rows: Sequence[TrainingRow]) -> None:
+def fine_tune(job: TrainingJob, rows: Sequence[TrainingRow] | Sequence[ChoiceRow]) -> None:
     """Train, resuming if possible, and save the model and the log."""
     arguments, family = _arguments(job), load_family(job.source)
     checkpoint = last_whole_checkpoint(
@@ -36,7 +39,8 @@ def fine_tune(job: TrainingJob, rows: Sequence[TrainingRow]) -> None:
     if checkpoint:
         log.info("train: resuming from %s", checkpoint)
     with ExitStack() as open_bars:
-        trainer = AnswerTrainer(_trainable_model(job, family), arguments, family, rows)
+        make: Any = ChoiceTrainer if isinstance(family, MaskedFamily) else answer_trainer
+        trainer = make(_trainable_model(job, family), arguments, family, rows)
         trainer.add_callback(_Bookkeeping(job, open_bars))
         trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
     if trainer.state.global_step < trainer.state.max_steps:
@@ -67,6 +71,8 @@ def _trainable_model(job: TrainingJob, family: Family) -> Any:
         model = load_model(job.source, family, dtype)
     if not settings.dropout:
         _switch_dropout_off(model)
+    if settings.frozen_layers is not None:
+        _freeze(model, settings.frozen_layers)
     if settings.activation_checkpointing:
         # ZeRO-3 empties parameters between passes, which only the reentrant form tolerates.
         model.gradient_checkpointing_enable({"use_reentrant": _is_partitioned(job)})
@@ -134,6 +140,14 @@ def _arguments(job: TrainingJob) -> transformers.TrainingArguments:
         remove_unused_columns=False,
         dataloader_pin_memory=torch.cuda.is_available(),
     )
+
+
+def _freeze(model: torch.nn.Module, layers: int) -> None:
+    """All before this layer of the first stack, embeddings included. Gradients end there."""
+    stack = next(m for m in model.modules() if isinstance(m, torch.nn.ModuleList))
+    first_trained = next(stack[layers].parameters())
+    for parameter in takewhile(lambda p: p is not first_trained, model.parameters()):
+        parameter.requires_grad_(False)
 
 
 def _switch_dropout_off(model: torch.nn.Module) -> None:

@@ -9,6 +9,7 @@ from numfill.llm.deepspeed_settings import deepspeed_config, zero_stage
 from numfill.llm.extras import require_extra
 from numfill.llm.families import ChatFamily, Family
 from numfill.llm.loading import empty_model
+from numfill.llm.masked_family import MaskedFamily
 from numfill.llm.model_source import ModelSource
 from numfill.llm.native import conversion_folder
 from numfill.llm.weight_files import tensor_files
@@ -17,6 +18,12 @@ from numfill.recipe import TrainSettings
 
 def check_training(source: ModelSource, family: Family, settings: TrainSettings) -> None:
     trackers(settings.report_to)
+    suited = "choose" if isinstance(family, MaskedFamily) else "generate"
+    if settings.objective != suited:
+        raise NumfillError(f"{source.location}: this kind of model needs train.objective={suited}")
+    layers = family.config.get_text_config().num_hidden_layers
+    if (settings.frozen_layers or 0) >= layers:
+        raise NumfillError(f"train.frozen_layers must be below the model's {layers} layers")
     if settings.deepspeed:
         require_extra("deepspeed", "train.deepspeed")
     if zero_stage(deepspeed_config(settings)) == 3:

@@ -14,6 +14,16 @@ class TrainingRow:
     target: Sequence[int]
 
 
+@dataclass(frozen=True, slots=True)
+class ChoiceRow:
+    """For each candidate, its possible first tokens and the ranker's score. One is `right`."""
+
+    prompt: Sequence[int]
+    openings: Sequence[Sequence[int]]
+    ranker_log_probs: Sequence[float]
+    right: int
+
+
 @dataclass(frozen=True)
 class TrainingJob:
     """`folder` gets the checkpoints, and in the end `model/` and `log.jsonl`.

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import takewhile
 from typing import Any
@@ -9,26 +10,40 @@ from typing import Any
 import torch
 import transformers
 
-from numfill.llm.engine import Decoding, Generation, Prompts, parting_place
-from numfill.llm.families import Batch, ChatFamily, Family
-from numfill.llm.loading import computes_in_bfloat16, free_memory, load_model
+from numfill.llm.engine import (
+    Decoding,
+    Generation,
+    Options,
+    Prompts,
+    batches_by_length,
+    parting_place,
+)
+from numfill.llm.families import Batch, ChatFamily, GenerativeFamily
+from numfill.llm.loading import free_memory, load_for_inference
 from numfill.llm.logit_filters import NumberConstraint, RowSampler
 from numfill.llm.model_source import ModelSource
+from numfill.llm.reply_scoring import ReadPrompt
 
 
 class TransformersEngine:
-    def __init__(self, source: ModelSource, family: Family, batch_size: int) -> None:
+    def __init__(self, source: ModelSource, family: GenerativeFamily, batch_size: int) -> None:
         self._source = source
         self._family = family
         self._batch_size = batch_size
 
-    def generate(self, prompts: Prompts, decoding: Decoding) -> Iterator[tuple[int, Generation]]:
-        # Like lengths share a batch, and the longest go first, to run out of memory early.
-        order = sorted(range(len(prompts)), key=lambda index: -len(prompts[index]))
-        for start in range(0, len(order), self._batch_size):
-            indices = order[start : start + self._batch_size]
+    def generate(
+        self, prompts: Prompts, decoding: Decoding, options: Options = ()
+    ) -> Iterator[tuple[int, Generation]]:
+        """With options, rows go one by one, so that one reading serves the reply and the scores."""
+        if any(options):
+            for index, (prompt, own) in enumerate(zip(prompts, options, strict=True)):
+                read = ReadPrompt(self._model, self._family, prompt)
+                (generation,) = self._generate_batch([prompt], decoding, read.reuse())
+                yield index, replace(generation, scores=read.score(own) if own else ())
+            return
+        for indices in batches_by_length(prompts, self._batch_size):
             batch = [prompts[index] for index in indices]
-            yield from zip(indices, self._generate_batch(batch, decoding), strict=True)
+            yield from zip(indices, self._generate_batch(batch, decoding, {}), strict=True)
 
     def log_odds(
         self, prompts: Prompts, first: Sequence[int], second: Sequence[int]
@@ -50,18 +65,18 @@ class TransformersEngine:
 
     @cached_property
     def _model(self) -> Any:
-        dtype = torch.bfloat16 if computes_in_bfloat16(self._source) else torch.float32
-        model = load_model(self._source, self._family, dtype)
-        return model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+        return load_for_inference(self._source, self._family)
 
     @cached_property
     def _constraint(self) -> NumberConstraint:
         return NumberConstraint(self._family)
 
-    def _generate_batch(self, prompts: Prompts, decoding: Decoding) -> Iterator[Generation]:
+    def _generate_batch(
+        self, prompts: Prompts, decoding: Decoding, reused: Batch
+    ) -> Iterator[Generation]:
         batch = self._on_device(self._family.prompt_batch(prompts))
         start = batch["input_ids"].shape[1] if isinstance(self._family, ChatFamily) else 1
-        options: dict[str, Any] = {}
+        options: dict[str, Any] = reused | {"output_logits": decoding.scored}
         if decoding.number_only:
             options["prefix_allowed_tokens_fn"] = lambda _, ids: self._constraint.allowed_after(
                 ids[start:].tolist()
@@ -70,11 +85,18 @@ class TransformersEngine:
             sampler = RowSampler(prompts, decoding)
             options["logits_processor"] = transformers.LogitsProcessorList([sampler])
         output = self._model.generate(
-            **batch, **options, max_new_tokens=decoding.max_new_tokens, use_cache=True
+            **batch,
+            **options,
+            max_new_tokens=decoding.max_new_tokens,
+            use_cache=True,
+            return_dict_in_generate=True,
         )
-        for ids in output[:, start:].tolist():
+        for row, ids in enumerate(output.sequences[:, start:].tolist()):
             reply = list(takewhile(lambda token: token not in self._family.stop_ids, ids))
-            yield Generation(self._family.decode(reply), cut=len(reply) == len(ids))
+            steps = zip(output.logits or (), ids[: len(reply) + 1], strict=False)
+            own = [float(logits[row].float().log_softmax(0)[token]) for logits, token in steps]
+            text = self._family.decode(reply)
+            yield Generation(text, len(reply) == len(ids), sum(own) if own else None)
 
     def _next_logits_after_shared_opening(
         self, family: ChatFamily, rows: Prompts

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import torch
 
-from numfill.llm.engine import Decoding, Generation, Prompts, parting_place
+from numfill.llm.engine import Decoding, Generation, Options, Prompts, parting_place
 from numfill.llm.families import Family
 from numfill.llm.loading import computes_in_bfloat16, free_memory
 from numfill.llm.model_source import ModelSource
@@ -17,6 +18,9 @@ from numfill.text.numerals import REPLY_PATTERN
 
 # vLLM returns nothing until a call ends, and results are saved as they come.
 _PROMPTS_PER_CALL = 1024
+# Few enough for their prompts to stay in the prefix cache until they are scored.
+_ROWS_SCORED_AT_ONCE = 64
+_MOST_LOG_PROBS = 21
 _DEFAULT_ENVIRONMENT = {
     # A forked worker cannot use CUDA once this process has asked about it.
     "VLLM_WORKER_MULTIPROC_METHOD": "spawn",
@@ -45,7 +49,9 @@ class VllmEngine:
         self._settings = settings
         self._longest = min(longest, family.window or longest)
 
-    def generate(self, prompts: Prompts, decoding: Decoding) -> Iterator[tuple[int, Generation]]:
+    def generate(
+        self, prompts: Prompts, decoding: Decoding, options: Options = ()
+    ) -> Iterator[tuple[int, Generation]]:
         params = import_vllm().sampling_params
 
         def sampling(prompt: Sequence[int]) -> Any:
@@ -61,20 +67,46 @@ class VllmEngine:
                 ),
             )
 
-        for index, output in enumerate(self._outputs(prompts, list(map(sampling, prompts)))):
-            reply = [token for token in output.token_ids if token not in self._family.stop_ids]
-            yield index, Generation(self._family.decode(reply), output.finish_reason == "length")
+        size = _ROWS_SCORED_AT_ONCE if decoding.scored else _PROMPTS_PER_CALL
+        for start in range(0, len(prompts), size):
+            part, made, targets = prompts[start : start + size], [], []
+            for place, output in enumerate(self._outputs(part, list(map(sampling, part)))):
+                reply = [token for token in output.token_ids if token not in self._family.stop_ids]
+                made.append(
+                    Generation(self._family.decode(reply), output.finish_reason == "length")
+                )
+                own = options[start + place] if options else []
+                targets.append([list(output.token_ids), *map(self._family.target_ids, own)])
+            if decoding.scored:
+                pairs = zip(made, self._log_probs(part, targets), strict=True)
+                made = [replace(g, log_prob=own, scores=rest) for g, (own, *rest) in pairs]
+            yield from enumerate(made, start)
+
+    def _log_probs(self, prompts: Prompts, targets: Sequence[Prompts]) -> list[list[float]]:
+        """One request for each opening that a row's targets have. `prompt_logprobs` would be
+        simpler, but it bypasses the prefix cache, and so reads the article for each target."""
+        following: dict[tuple[int, tuple[int, ...]], set[int]] = {}
+        for row, own in enumerate(targets):
+            for target in own:
+                for place, token in enumerate(target):
+                    following.setdefault((row, tuple(target[:place])), set()).add(token)
+        outputs = self._outputs(
+            [[*prompts[row], *opening] for row, opening in following],
+            [_next_token_among(sorted(tokens)) for tokens in following.values()],
+        )
+        found = dict(zip(following, (output.logprobs[0] for output in outputs), strict=True))
+        return [
+            [sum(found[row, tuple(t[:at])][t[at]].logprob for at in range(len(t))) for t in own]
+            for row, own in enumerate(targets)
+        ]
 
     def log_odds(
         self, prompts: Prompts, first: Sequence[int], second: Sequence[int]
     ) -> Iterator[float]:
         place = parting_place([first, second])
         pair = [first[place], second[place]]
-        sampling = import_vllm().SamplingParams(
-            max_tokens=1, temperature=0, logprobs=2, logprob_token_ids=pair
-        )
         rows = [[*prompt, *first[:place]] for prompt in prompts]
-        for output in self._outputs(rows, [sampling] * len(rows)):
+        for output in self._outputs(rows, [_next_token_among(pair)] * len(rows)):
             yield output.logprobs[0][pair[0]].logprob - output.logprobs[0][pair[1]].logprob
 
     def close(self) -> None:
@@ -103,11 +135,18 @@ class VllmEngine:
             dtype="bfloat16" if computes_in_bfloat16(source) else "float32",
             tensor_parallel_size=tensor_parallel_size(self._settings, self._family),
             gpu_memory_utilization=self._settings.gpu_memory_share,
+            max_logprobs=_MOST_LOG_PROBS,
             max_model_len=self._longest,
             enable_prefix_caching=True,
             enforce_eager=not torch.cuda.is_available(),
             generation_config="vllm",
         )
+
+
+def _next_token_among(tokens: list[int]) -> Any:
+    return import_vllm().SamplingParams(
+        max_tokens=1, temperature=0, logprobs=len(tokens), logprob_token_ids=tokens
+    )
 
 
 def tensor_parallel_size(settings: VllmSettings, family: Family) -> int:

@@ -7,12 +7,12 @@ Score = dict[str, Any]
 
 def format_score(score: Score, before: Score | None = None) -> str:
     """A table of the breakdowns, then the headline figure. `before` adds a column."""
-    heading = f"{'':<12}{'correct':>8}{'total':>7}{'accuracy':>10}  95% interval"
+    heading = f"{'':<14}{'correct':>8}{'total':>7}{'accuracy':>10}  95% interval"
     lines = [heading + ("  before post-processing" if before else "")]
     earlier = _slices(before) if before else {}
     for name, part in _slices(score).items():
         line = (
-            f"{name:<12}{part['correct']:>8}{part['total']:>7}{part['accuracy']:>10.3f}"
+            f"{name:<14}{part['correct']:>8}{part['total']:>7}{part['accuracy']:>10.3f}"
             f"  {_interval(part, '-'):<12}"
         )
         lines.append(f"{line}  {earlier[name]['accuracy']:.3f}" if before else line.rstrip())
@@ -22,11 +22,13 @@ def format_score(score: Score, before: Score | None = None) -> str:
 def format_metrics(metrics: Score) -> str:
     """The evaluate stage's `metrics.json`."""
     if metrics["total"]:
-        changes = metrics["postprocess"]
+        changes, confidence = metrics["postprocess"], metrics["confidence"]
         lines = [
             format_score(metrics, metrics["before_postprocess"]),
             f"post-processing ({changes['mode']}) fixed {changes['fixed']} answers "
             f"and broke {changes['broken']}",
+            f"the surest 70% are {confidence['accuracy_of_surest_70_percent']:.3f} right; "
+            f"calibration error {confidence['calibration_error']:.3f}",
         ]
     else:
         lines = ["there is no data.eval to score"]
@@ -37,7 +39,8 @@ def format_metrics(metrics: Score) -> str:
 
 def _slices(score: Score) -> dict[str, Score]:
     overall = {"exact text": score, "by value": score["by_value"]}
-    return overall | dict(score["by_kind"]) | {f"{n}()": s for n, s in score["by_operator"].items()}
+    operators = {f"{name}()": part for name, part in score["by_operator"].items()}
+    return {**overall, **score["by_kind"], **score["by_headline"], **operators}
 
 
 def _headline(score: Score) -> str:

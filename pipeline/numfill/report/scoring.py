@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from statistics import NormalDist
 from typing import Any
 
-from numfill.corpora.records import Headline
+from numfill.corpora.records import Headline, Prediction
 from numfill.text.calculations import operators_in
-from numfill.text.numerals import value_of
+from numfill.text.numerals import has_digit, same_number
 
 
 def score(answers: Sequence[str], gold: Sequence[Headline]) -> dict[str, Any]:
@@ -19,10 +19,14 @@ def score(answers: Sequence[str], gold: Sequence[Headline]) -> dict[str, Any]:
     exact, by_value = [], []
     by_operator: dict[str, list[bool]] = defaultdict(list)
     by_kind: dict[str, list[bool]] = defaultdict(list)
+    by_headline: dict[str, list[bool]] = defaultdict(list)
     for answer, row in zip(answers, gold, strict=True):
-        right, value = answer == row.answer, value_of(answer)
+        right = answer == row.answer
         exact.append(right)
-        by_value.append(right or (value is not None and value == value_of(row.answer or "")))
+        by_value.append(right or same_number(answer, row.answer or "?"))
+        by_headline["second number" if has_digit(row.masked_headline) else "one number"].append(
+            right
+        )
         operators = operators_in(row.calculation or "")
         for operator in operators:
             by_operator[operator].append(right)
@@ -32,15 +36,17 @@ def score(answers: Sequence[str], gold: Sequence[Headline]) -> dict[str, Any]:
     return _accuracy(exact) | {
         "by_value": _accuracy(by_value),
         "by_kind": {kind: _accuracy(by_kind[kind]) for kind in sorted(by_kind)},
+        "by_headline": {kind: _accuracy(by_headline[kind]) for kind in sorted(by_headline)},
         "by_operator": {name: _accuracy(by_operator[name]) for name in commonest_first},
     }
 
 
 def count_changes(
-    before: Sequence[str], after: Sequence[str], rows: Sequence[Headline]
+    predictions: Sequence[Prediction], rows: Sequence[Headline]
 ) -> dict[str, int | None]:
     """How many answers changed and, if the right ones are known, were fixed and broken."""
-    changed = [(a, b, row.answer) for a, b, row in zip(before, after, rows, strict=True) if a != b]
+    pairs = zip(predictions, rows, strict=True)
+    changed = [(p.before, p.answer, row.answer) for p, row in pairs if p.before != p.answer]
     known = any(row.answer for row in rows)
     return {
         "changed": len(changed),

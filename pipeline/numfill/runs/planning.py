@@ -3,7 +3,7 @@
 import math
 import random
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import mean
 
@@ -14,7 +14,7 @@ from numfill.llm.encoding import PromptEncoder, open_encoder
 from numfill.llm.loading import empty_model
 from numfill.llm.memory import MemoryModel, ModelShape
 from numfill.llm.model_source import find_model
-from numfill.recipe import Recipe
+from numfill.recipe import AugmentSettings, Recipe
 from numfill.runs.runner import finished_stages, run_dir_of, run_stages
 
 _ROWS_TOKENIZED = 1000
@@ -22,7 +22,7 @@ _ROWS_TOKENIZED = 1000
 
 @dataclass(frozen=True)
 class Workload:
-    """`at_most`: no problem has been classed yet, so all that might be kept are counted."""
+    """`at_most`: rows are yet to be classed or shortlisted, so all that might be kept count."""
 
     rows: int
     at_most: bool
@@ -58,6 +58,9 @@ def memory_model(recipe: Recipe, encoder: PromptEncoder, answer_tokens: int) -> 
 def make_plan(recipe: Recipe) -> Plan:
     encoder = open_encoder(find_model(recipe.model), recipe.prompt)
     workload = _workload(recipe, encoder) if recipe.train.enabled else Workload(0, False, 0, 0)
+    if recipe.trains_to_choose:  # It takes each headline once, and only the hardest.
+        rows = math.ceil(workload.rows * recipe.train.hardest_share)
+        workload = replace(workload, rows=rows, at_most=True)
     return Plan(recipe, workload, memory_model(recipe, encoder, workload.longest_answer))
 
 
@@ -72,6 +75,9 @@ def _workload(recipe: Recipe, encoder: PromptEncoder) -> Workload:
                 "run_dir": scratch,
                 "reuse_siblings": False,
                 "discover": recipe.discover.model_copy(update={"keep": "all"}),
+                "augment": AugmentSettings(enabled=False)
+                if recipe.trains_to_choose
+                else recipe.augment,
                 "data": recipe.data.model_copy(update=data),
             }
         )
@@ -95,7 +101,7 @@ def describe_plan(plan: Plan, gpus: int | None, gpu_gb: float, gpus_per_host: in
     memory, workload = plan.memory, plan.workload
     fewest = memory.fewest_gpus(gpu_gb * 1e9)
     ranks = gpus or fewest or 1
-    bound = " at most, before discovery" if workload.at_most else ""
+    bound = " at most" if workload.at_most else ""
     lines = {
         "parameters": f"{memory.shape.parameters:,} ({memory.trained:,} trained)",
         "rows": f"{workload.rows:,}{bound}",

@@ -23,6 +23,7 @@ from numfill.stages import (
     infer,
     postprocess,
     prepare,
+    shortlist,
     submit,
     train,
 )
@@ -32,7 +33,10 @@ log = logging.getLogger(__name__)
 
 STAGES = {
     module.STAGE.name: module.STAGE
-    for module in (prepare, discover, augment, align, train, infer, postprocess, evaluate, submit)
+    for module in (
+        *(prepare, discover, augment, align, shortlist),
+        *(train, infer, postprocess, evaluate, submit),
+    )
 }
 FINAL_STAGES = ["evaluate", "submit"]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from numfill.corpora.records import Candidate, Headline, Shortlist
 from numfill.corpora.storage import Record, read_records
 from numfill.llm.launcher import Launcher
 from numfill.progress import progress
@@ -13,6 +14,12 @@ from numfill.recipe import Recipe
 
 # The rows that get answers. Each has a file, empty if the recipe has no such rows.
 SPLITS = ("validation", "eval", "test")
+
+
+def row_files(recipe: Recipe) -> list[str]:
+    """What `Workspace.rows_with_candidates` reads."""
+    stages = ["prepare"] + ["shortlist"] * recipe.shortlists
+    return [f"{stage}/{split}.jsonl" for stage in stages for split in SPLITS]
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,13 @@ class Workspace:
             for record in read_records(path, record_type):
                 yield record
                 advance(1)
+
+    def rows_with_candidates(self, split: str) -> list[tuple[Headline, list[Candidate]]]:
+        rows = list(self.read(f"prepare/{split}.jsonl", Headline))
+        if not self.recipe.shortlists:
+            return [(row, []) for row in rows]
+        lists = self.read(f"shortlist/{split}.jsonl", Shortlist.from_json)
+        return [(row, own.candidates) for row, own in zip(rows, lists, strict=True)]
 
 
 @dataclass

@@ -1,29 +1,54 @@
-"""Mend rounding: move an answer to the article's number, and count what that fixed and broke."""
+"""Settle each answer, with its calculation and confidence. Count what was fixed and broken."""
 
-from numfill.corpora.records import Headline, Prediction, Reply
-from numfill.corpora.storage import write_records
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from numfill.corpora.records import Reply
+from numfill.corpora.storage import write_records, write_versioned
+from numfill.progress import progress
 from numfill.report.scoring import count_changes
-from numfill.stages.contract import SPLITS, Outcome, Stage, Workspace
-from numfill.text.rounding import nearest_in_article
+from numfill.stages.contract import SPLITS, Outcome, Stage, Workspace, row_files
+
+if TYPE_CHECKING:
+    from numfill.grounding.choosing import Case
+
+
+def _cases(work: Workspace, split: str) -> list["Case"]:
+    from numfill.grounding.choosing import Case
+
+    pairs = zip(
+        work.rows_with_candidates(split), work.read(f"infer/{split}.jsonl", Reply), strict=True
+    )
+    return [Case(row, reply, candidates) for (row, candidates), reply in pairs]
 
 
 def _run(work: Workspace) -> Outcome:
-    outcome = Outcome()
-    mend = work.recipe.postprocess.mode == "nearest"
+    from numfill.grounding.choosing import MODES, fit_chooser
+
+    asked, validation = work.recipe.postprocess.mode, _cases(work, "validation")
+    # A tie goes to the first: the model's own reply, unless it was trained only to choose.
+    modes = MODES[::-1] if work.recipe.train.objective == "choose" else MODES
+    chooser, correct = fit_chooser(validation, modes if asked == "auto" else [asked])
+    write_versioned(work.out / "chooser.json", 1, asdict(chooser))
+    outcome = Outcome(details={"mode": chooser.mode, "cross_validated_correct": correct})
+    if not validation:
+        outcome.notes.append(f"no validation rows: mode {chooser.mode}, confidence not calibrated")
+    elif asked == "auto":
+        counts = ", ".join(f"{mode} {count}" for mode, count in correct.items())
+        outcome.notes.append(f"auto chose {chooser.mode} (right of {len(validation)}: {counts})")
     for split in SPLITS:
-        rows = list(work.read(f"prepare/{split}.jsonl", Headline))
-        before = [reply.answer for reply in work.read(f"infer/{split}.jsonl", Reply)]
-        after = [
-            nearest_in_article(answer, row.news) if mend else answer
-            for answer, row in zip(before, rows, strict=True)
-        ]
-        ids = [row.id for row in rows]
-        write_records(work.out / f"{split}.jsonl", map(Prediction, ids, after, before))
-        if rows:
-            changes = outcome.details[split] = count_changes(before, after, rows)
+        cases, predictions = _cases(work, split), []
+        with progress(f"postprocess: {split}", len(cases)) as advance:
+            for case in cases:
+                predictions.append(chooser.predict(case))
+                advance(1)
+        write_records(work.out / f"{split}.jsonl", predictions)
+        if cases:
+            changes = count_changes(predictions, [case.row for case in cases])
             counted = (f"{count} {what}" for what, count in changes.items() if count is not None)
+            outcome.details[split] = changes
             outcome.notes.append(f"{split}: {', '.join(counted)}")
-        outcome.rows_in += len(rows)
+        outcome.rows_in += len(cases)
     outcome.rows_out = outcome.rows_in
     return outcome
 
@@ -31,9 +56,7 @@ def _run(work: Workspace) -> Outcome:
 STAGE = Stage(
     "postprocess",
     1,
-    reads=lambda _: [
-        f"{stage}/{split}.jsonl" for stage in ("prepare", "infer") for split in SPLITS
-    ],
+    reads=lambda recipe: [*row_files(recipe), *(f"infer/{split}.jsonl" for split in SPLITS)],
     settings=lambda recipe: recipe.postprocess.model_dump(),
     run=_run,
 )

@@ -21,14 +21,16 @@ def _reads(recipe: Recipe) -> list[str]:
 def _run(work: Workspace) -> Outcome:
     rows_file, predictions_file, ids_file = _reads(work.recipe)
     rows = list(work.read(rows_file, Headline))
-    predicted = [row.answer for row in work.read(predictions_file, Prediction)]
+    predictions = list(work.read(predictions_file, Prediction))
+    predicted = [prediction.answer for prediction in predictions]
     written = [
         answer or fallback_answer(row.news) for answer, row in zip(predicted, rows, strict=True)
     ]
     numeric = work.recipe.submit.answers == "numeric"
     submitted = [answer.replace(",", "") for answer in written] if numeric else written
     write_kaggle_csv(work.out / "submission.csv", read_json(work.path(ids_file)), submitted)
-    write_semeval_json(work.out / "submission.json", rows, written)
+    calculations = [prediction.calculation or "" for prediction in predictions]
+    write_semeval_json(work.out / "submission.json", rows, written, calculations)
 
     fallbacks = predicted.count("")
     not_numeric = sum("," in answer or value_of(answer) is None for answer in submitted)

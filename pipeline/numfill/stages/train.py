@@ -1,27 +1,27 @@
-"""Fine-tune every parameter of the model on the aligned examples."""
+"""Fine-tune the model: to write the aligned answers, or to choose among the shortlists."""
 
 import logging
-from array import array
-from collections import Counter
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from numfill.corpora.records import Example
+from numfill.corpora.records import Example, Headline, Shortlist
 from numfill.corpora.storage import atomic_write, read_records
 from numfill.errors import NumfillError
 from numfill.llm.checkpoints import remove_checkpoints
 from numfill.llm.model_source import find_model
 from numfill.llm.prompts import TaskPrompt
-from numfill.llm.training_job import TrainingJob, TrainingRow
+from numfill.llm.training_job import TrainingJob
 from numfill.recipe import Recipe
 from numfill.stages.contract import Outcome, Stage, Workspace
 
 if TYPE_CHECKING:
     from numfill.llm.encoding import PromptEncoder
+    from numfill.llm.training_rows import Encoded
 
 log = logging.getLogger(__name__)
 
 _EXAMPLES = "align/examples.jsonl"
+_ROWS, _SHORTLISTS = "shortlist/train_rows.jsonl", "shortlist/train.jsonl"
 # How and where training runs. Changing these does not retrain.
 _LOGISTICS = {
     "checkpoint_steps",
@@ -67,8 +67,8 @@ def _run(work: Workspace) -> Outcome:
 
     source = find_model(recipe.model)
     encoder = open_encoder(source, recipe.prompt)
-    rows, outcome = _encode(work, encoder)
-    shown = _show(rows[0], encoder)
+    encoded = _encode(work, encoder)
+    rows, outcome, shown = encoded.rows, _outcome(encoded), encoded.example
     log.info("train: the first example, as the model sees it\n%s", shown)
     with atomic_write(work.out / "example.txt") as out:
         out.write(shown + "\n")
@@ -89,45 +89,40 @@ def _run(work: Workspace) -> Outcome:
     return outcome
 
 
-def _encode(work: Workspace, encoder: "PromptEncoder") -> tuple[list[TrainingRow], Outcome]:
-    rows: list[TrainingRow] = []
-    dropped: Counter[str] = Counter()
-    shortened = 0
-    for example in work.read(_EXAMPLES, Example):
-        prompt = encoder.encode(example.text, example.headline)
-        target = encoder.family.target_ids(example.target)
-        if len(prompt.ids) > encoder.max_tokens:
-            dropped["over_prompt_max_tokens"] += 1
-        elif not encoder.family.fits(len(prompt.ids), len(target)):
-            dropped["over_context_window"] += 1
-        else:
-            rows.append(TrainingRow(array("i", prompt.ids), array("i", target)))
-            shortened += prompt.shortened
-    total = len(rows) + dropped.total()
-    if not rows:
+def _encode(work: Workspace, encoder: "PromptEncoder") -> "Encoded":
+    from numfill.llm.training_rows import encode_choices, encode_examples
+
+    if not work.recipe.trains_to_choose:
+        return encode_examples(work.read(_EXAMPLES, Example), encoder)
+    lists = (own.candidates for own in work.read(_SHORTLISTS, Shortlist.from_json))
+    rows = list(zip(read_records(work.path(_ROWS), Headline), lists, strict=True))
+    return encode_choices(rows, work.recipe.train.hardest_share, encoder)
+
+
+def _outcome(encoded: "Encoded") -> Outcome:
+    kept, dropped, shortened = len(encoded.rows), encoded.dropped, encoded.shortened
+    if not kept:
         raise NumfillError(
-            f"train: nothing is left to train on ({total} examples, dropped: {dict(dropped)}). "
+            f"train: nothing is left to train on (dropped: {dict(dropped)}). "
             "Raise prompt.max_tokens, or see align/dropped.jsonl."
         )
     details = {
         "articles_shortened": shortened,
-        "tokens": sum(len(row.prompt) + len(row.target) for row in rows),
-        "supervised_tokens": sum(len(row.target) for row in rows),
+        "tokens": encoded.tokens,
+        "supervised_tokens": encoded.supervised_tokens,
     }
     notes = [f"{shortened} articles were shortened to fit prompt.max_tokens"] if shortened else []
-    return rows, Outcome(total, len(rows), dropped, details, notes)
+    return Outcome(kept + dropped.total(), kept, dropped, details, notes)
 
 
-def _show(row: TrainingRow, encoder: "PromptEncoder") -> str:
-    family = encoder.family
-    supervised = [family.decode([token], controls=True) for token in row.target]
-    return f"{family.decode(list(row.prompt), controls=True)}\nsupervised tokens: {supervised}"
+def _reads(recipe: Recipe) -> list[str]:
+    return [_ROWS, _SHORTLISTS] if recipe.trains_to_choose else [_EXAMPLES] * recipe.train.enabled
 
 
 STAGE = Stage(
     "train",
     1,
-    reads=lambda recipe: [_EXAMPLES] if recipe.train.enabled else [],
+    reads=_reads,
     settings=_settings,
     run=_run,
     check=_check,

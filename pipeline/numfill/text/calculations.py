@@ -1,12 +1,138 @@
 """NumHG's calculation language, such as `Round(Paraphrase(29,800,K),0)`."""
 
+import math
+import operator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+
 import regex
 
+from numfill.text.number_words import MONTHS, SCALE_LETTERS
+from numfill.text.numerals import in_digits, is_answer, same_number, value_of
+from numfill.text.quantities import quantities_in
+
+_ARITHMETIC = {
+    "Add": operator.add,
+    "Subtract": operator.sub,
+    "Multiply": operator.mul,
+    "Divide": operator.truediv,
+}
+_ON_TEXT = ("Copy", "Trans", "Span")
 _OPERATOR = regex.compile(
-    r"\b(Copy|Trans|Paraphrase|Round|SRound|Add|Subtract|Multiply|Divide|Span)\s*\("
+    rf"\b({'|'.join([*_ON_TEXT, *_ARITHMETIC])}|Paraphrase|Round|SRound)\s*\("
 )
+_MAY_GROUP_THOUSANDS = regex.compile(r"(?<=(?<![\d.])\d{1,3}),(?=\d{3}(?!\d))")
+_DEEPEST, _MOST_PLACES = 50, 6
+
+
+class CalculationError(ValueError):
+    """A calculation that cannot be read, or has no value."""
+
+
+@dataclass(frozen=True, slots=True)
+class Calculation:
+    operator: str
+    arguments: tuple["Calculation | str", ...]
+
+    def __str__(self) -> str:
+        return f"{self.operator}({','.join(map(str, self.arguments))})"
+
+
+Term = Calculation | str
 
 
 def operators_in(calculation: str) -> list[str]:
     """Each operator used, once, outermost first."""
     return list(dict.fromkeys(_OPERATOR.findall(calculation)))
+
+
+def gives(calculation: str, answer: str) -> bool:
+    """Whether it evaluates to the answer. By value, since no calculation can write `09`."""
+    try:
+        return same_number(result_of(parse(calculation)), answer)
+    except CalculationError:
+        return False
+
+
+def parse(text: str, depth: int = 0) -> Term:
+    text = text.strip()
+    opening = _OPERATOR.match(text)
+    if opening is None:
+        return text
+    if depth > _DEEPEST or not text.endswith(")"):
+        raise CalculationError(f"{text!r:.80} is unbalanced, or nested too deeply")
+    name, inside = opening[1], text[opening.end() : -1]
+    parts = [inside] if name in _ON_TEXT else _split_arguments(inside)
+    return Calculation(name, tuple(parse(part, depth + 1) for part in parts))
+
+
+def result_of(term: Term) -> str:
+    """As an answer. `Copy` keeps its number as written."""
+    if isinstance(term, Calculation) and term.operator == "Copy":
+        (copied,) = term.arguments
+        if isinstance(copied, str) and is_answer(copied):
+            return copied
+    if (digits := in_digits(evaluate(term))) is None:
+        raise CalculationError(f"{term} needs rounding")
+    return digits
+
+
+def evaluate(term: Term) -> Fraction:
+    if isinstance(term, str):
+        return _value_of_text(term)
+    name, (first, *rest) = term.operator, term.arguments
+    if name in _ON_TEXT:
+        return Fraction(1) if name == "Span" else evaluate(first)
+    if name in _ARITHMETIC and rest:
+        try:
+            total: Fraction = reduce(_ARITHMETIC[name], map(_operand, term.arguments))
+        except ZeroDivisionError:
+            raise CalculationError(f"{term} divides by zero") from None
+        return total
+    option = str(rest[0]).upper() if len(rest) == 1 else "0" * (not rest)
+    if name == "Paraphrase" and option in SCALE_LETTERS:
+        return evaluate(first) / SCALE_LETTERS[option]
+    if name.endswith("Round") and regex.fullmatch(rf"-?[0-{_MOST_PLACES}]", option):
+        return _rounded(evaluate(first), int(option), truncate=name == "SRound")
+    raise CalculationError(f"{term} has the wrong arguments")
+
+
+def _rounded(value: Fraction, places: int, *, truncate: bool) -> Fraction:
+    """Halves go to the even side, as they do in the data."""
+    unit = Fraction(10) ** -places
+    return (math.trunc if truncate else round)(value / unit) * unit
+
+
+def _operand(term: Term) -> Fraction:
+    is_percentage = isinstance(term, str) and term.endswith("%")
+    return evaluate(term) / (100 if is_percentage else 1)
+
+
+def _value_of_text(text: str) -> Fraction:
+    if (plain := value_of(text)) is not None:
+        return Fraction(plain)
+    found = quantities_in(text)
+    if len(found) == 1 and found[0].value is not None:
+        return found[0].value * found[0].scale
+    if text.rstrip(".").isalpha() and text[:3].lower() in MONTHS:
+        return Fraction(MONTHS[text[:3].lower()])
+    raise CalculationError(f"{text!r:.80} is not one number")
+
+
+def _split_arguments(inside: str) -> list[str]:
+    """A comma may also group thousands. If all might, the most even split into two is taken."""
+    depth, commas = 0, []
+    for place, character in enumerate(inside):
+        depth += (character == "(") - (character == ")")
+        if depth < 0:
+            break
+        if character == "," and depth == 0:
+            commas.append(place)
+    if depth:
+        raise CalculationError(f"{inside!r:.80} is unbalanced")
+    cuts = [place for place in commas if not _MAY_GROUP_THOUSANDS.match(inside, place)]
+    if not cuts:
+        possible = [place for place in reversed(commas) if inside[place + 1] != "0"]
+        cuts = sorted(possible, key=lambda place: abs(2 * place + 1 - len(inside)))[:1]
+    return [inside[a + 1 : b] for a, b in zip([-1, *cuts], [*cuts, len(inside)], strict=True)]

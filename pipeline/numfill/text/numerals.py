@@ -1,6 +1,7 @@
 """Numbers written in digits. They stay text, since `09`, `7.0` and `9/11` are all answers."""
 
 from decimal import Decimal
+from fractions import Fraction
 
 import regex
 
@@ -13,16 +14,15 @@ REPLY_PATTERN = rf" ?(?:{_ANSWER_PATTERN})"
 
 _ANSWER = regex.compile(_ANSWER_PATTERN)
 _PLAIN = regex.compile(rf"-?(?:{_DECIMAL})")
-_IN_TEXT = regex.compile(
-    r"""
+# For regex.VERBOSE.
+NUMBER_IN_TEXT = r"""
     (?: (?<![\w.,%)-]) [-−] )?               # a sign, but not the hyphen of F-16 or 5-7
     (?: [0-9]++ (?:[/:][0-9]++)++
       | (?: [0-9]{1,3} (?:,[0-9]{3}(?![0-9]))++ | [0-9]++ ) (?:\.[0-9]++)?
       | (?<![\w.]) \.[0-9]++
     )
-    """,
-    regex.VERBOSE,
-)
+"""
+_IN_TEXT = regex.compile(NUMBER_IN_TEXT, regex.VERBOSE)
 
 
 def is_answer(text: str) -> bool:
@@ -39,3 +39,22 @@ def numbers_in(text: str) -> list[str]:
     """Each number in digits, as written, in order."""
     found = (match[0].replace("−", "-") for match in _IN_TEXT.finditer(text))
     return [number if is_answer(number) else number.lstrip("-") for number in found]
+
+
+def has_digit(text: str) -> bool:
+    return any(map(str.isdecimal, text))
+
+
+def same_number(first: str, second: str) -> bool:
+    """As text or by value: `1500` is `1,500`, and `9` is `09`."""
+    value = value_of(first)
+    return first == second or (value is not None and value == value_of(second))
+
+
+def in_digits(value: Fraction) -> str | None:
+    """Without separators or spare zeros. None if it takes more than six decimal places."""
+    millionths = value * 10**6
+    if millionths.denominator != 1:
+        return None
+    whole, part = divmod(abs(millionths.numerator), 10**6)
+    return f"{'-' * (value < 0)}{whole}.{part:06}".rstrip("0").removesuffix(".")

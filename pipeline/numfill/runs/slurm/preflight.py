@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from numfill.errors import NumfillError
+from numfill.llm.asking import Asking
 from numfill.llm.model_source import find_model
 from numfill.recipe import Recipe
 from numfill.runs.runner import STAGES, run_dir_of
@@ -44,10 +45,9 @@ def misfits(recipe: Recipe, site: Site, stages: Sequence[str]) -> Iterator[str]:
     """Jobs that look too large for their GPUs, hosts or disk. These are estimates, so only warn."""
     from numfill.llm.encoding import open_encoder
     from numfill.runs.planning import gigabytes, memory_model
-    from numfill.stages.infer import decoding_of
 
     encoder = open_encoder(find_model(recipe.model), recipe.prompt)
-    memory = memory_model(recipe, encoder, decoding_of(recipe).max_new_tokens)
+    memory = memory_model(recipe, encoder, Asking.of(recipe).decoding.max_new_tokens)
     gpu_bytes, train = site.gpu_memory_gb * 1e9, site.train
     if "train" in stages and recipe.train.enabled:
         if train.gpus and not memory.fits(train.ranks, gpu_bytes):

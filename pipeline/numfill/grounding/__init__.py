@@ -1,0 +1,1 @@
+"""The numbers that an article supports, and choosing among them."""

@@ -1,0 +1,21 @@
+# The most accurate recipe for a laptop. A ranker shortlists the numbers that the article supports,
+# and a masked model, which fills the blank in place, learns to choose among them.
+# `numfill fetch cpu` downloads what it needs.
+model:
+  name: FacebookAI/roberta-base
+data:
+  train: data/numhg/fold-1/train.csv
+  eval: data/numhg/fold-1/val.csv
+  validation_rows: 800
+prompt:
+  system: null
+  headline: numfill:prompts/gap.txt
+  max_tokens: 112  # The words around the shortlisted numbers.
+train:
+  objective: choose
+  hardest_share: 0.4  # The rest the ranker gets right by itself.
+  frozen_layers: 4
+  learning_rate: 3.0e-5
+  warmup_share: 0.06
+  dropout: false
+  checkpoint_steps: 100

@@ -1,0 +1,115 @@
+"""predict, check and the Python API, on finished runs."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from files import RUN, SAMPLE, edit_json, lines, load, save
+from models import MASKED_MODEL
+from numfill.filler import Filler, NumfillError
+from numfill.runs.recipe_files import load_recipe
+from numfill.runs.runner import run_stages
+from numfill.text.calculations import gives
+
+NEWS = (
+    "(May 2, 2021  9:05 AM) A ferry fire hurt 14 people on Sunday. Crews saved 61 cars from the "
+    "deck. Repairs will cost $48,700, the owner says."
+)
+
+
+@pytest.fixture(scope="module")
+def real_run(tmp_path_factory):
+    """RoBERTa as it comes, with a ranker fitted on the sample."""
+    folder = tmp_path_factory.mktemp("filler")
+    rows = save(folder / "eval.json", load(SAMPLE / "eval.json")[:2])
+    settings = [f"model.name={MASKED_MODEL}", "train.enabled=false", "postprocess.mode=grounded"]
+    settings += [
+        f"data.train={SAMPLE / 'train.json'}",
+        f"data.eval={rows}",
+        "data.validation_rows=0",
+    ]
+    run_stages(load_recipe("cpu", [*settings, f"run_dir={folder / 'run'}"]), ["postprocess"])
+    return folder / "run"
+
+
+@pytest.mark.parametrize("mode", ["grounded", "nearest"])
+def test_a_moved_run_answers_as_it_did_without_its_inputs(numfill, quick, tiny_chat, mode):
+    Path("system.txt").write_text("Fill the blank.")
+    model = shutil.copytree(tiny_chat, "base")
+    settings = [f"model.name={model}", "prompt.system=system.txt", f"postprocess.mode={mode}"]
+    numfill("run", *quick, *settings, "discover.enabled=false")
+    shutil.move(RUN, "moved")
+    shutil.rmtree(model)
+    Path("system.txt").unlink()
+
+    rows = numfill("predict", "moved", SAMPLE / "test.json").rows
+    assert list(rows[0]) == ["id", "answer", "headline", "calculation", "evidence", "confidence"]
+    stored, submitted = lines("moved/postprocess/test.jsonl"), load("moved/submit/submission.json")
+    for row, before, entry in zip(rows, stored, submitted, strict=True):
+        assert (row["answer"], row["calculation"]) == (before["answer"], before["calculation"])
+        assert row["confidence"] == pytest.approx(before["confidence"], abs=1e-3)
+        assert entry["calculation"] == (row["calculation"] or "")
+        assert (
+            gives(row["calculation"], row["answer"]) if row["evidence"] else not row["calculation"]
+        )
+
+
+def test_one_headline_from_options(numfill, real_run):
+    options = ["--news", NEWS, "--headline", "Ferry Repairs to Cost $___K"]
+    (row,) = numfill("predict", real_run, *options).rows
+    assert (row["headline"], row["calculation"]) == (
+        "Ferry Repairs to Cost $48.7K",
+        "Paraphrase(48700,K)",
+    )
+    (evidence,) = row["evidence"]
+    assert NEWS[evidence["start"] : evidence["end"]] == evidence["text"] == "48,700"
+    assert evidence["sentence"] == "Repairs will cost $48,700, the owner says."
+
+
+def test_check_flags_invented_swapped_and_misscaled_numbers(numfill, real_run):
+    headlines = {
+        "true": "Ferry Fire Hurts 14 People, 61 Cars Saved",
+        "rounded": "Repairs Will Cost $49K",
+        "invented": "Ferry Fire Hurts Nineteen People",
+        "swapped": "Ferry Fire Hurts 61 People",
+        "scale": "Repairs Will Cost $48.7M",
+        "none": "Ferry Burns",
+    }
+    file = save("h.json", [{"id": k, "news": NEWS, "headline": h} for k, h in headlines.items()])
+    result = numfill("check", real_run, file)
+    assert [(r["id"], r["number"], r["supported"], r["suggestion"]) for r in result.rows] == [
+        ("true", "14", True, None),
+        ("true", "61", True, None),
+        ("rounded", "49", True, None),
+        ("invented", "Nineteen", False, "14"),
+        ("swapped", "61", False, "14"),
+        ("scale", "48.7", False, None),
+    ]
+    assert "3 of 6 numbers are not supported; 1 headlines hold none" in result.err
+
+
+def test_the_api(real_run):
+    filler = Filler(str(real_run))
+    assert filler.fill(NEWS, "Ferry Fire Hurts ____ People").answer == "14"
+    assert filler.check(NEWS, "Ferry Burns") == filler.fill_many([]) == []
+    with pytest.raises(NumfillError, match="exactly one blank"):
+        filler.fill(NEWS, "Ferry Burns")
+    with pytest.raises(NumfillError, match="article is empty"):
+        filler.fill(" ", "____ Hurt")
+
+
+def test_bad_input(numfill, real_run):
+    blank = save("h.json", [{"news": NEWS, "headline": "____ Hurt"}])
+    assert "has a blank" in numfill("check", real_run, blank, code=2).err
+    assert "both --news and --headline" in numfill("predict", real_run, "--news", NEWS, code=2).err
+    assert "not a finished run" in numfill("predict", ".", blank, code=2).err
+    edit_json(shutil.copytree(real_run, "copy") + "/postprocess/chooser.json", mode="none")
+    assert "missing or altered" in numfill("predict", "copy", blank, code=2).err
+
+
+def test_a_run_that_was_retrained_but_not_finished_is_refused(numfill, quick):
+    settings = [*quick, "discover.enabled=false", "postprocess.mode=none"]
+    numfill("run", *settings)
+    numfill("train", *settings, "train.max_steps=2")
+    assert "train has changed" in numfill("predict", RUN, SAMPLE / "test.json", code=2).err
