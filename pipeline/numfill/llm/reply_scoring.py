@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
+from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 from transformers.modeling_outputs import BaseModelOutput
 
 from numfill.llm.families import IGNORED, Batch, ChatFamily, GenerativeFamily, padded
@@ -20,10 +21,9 @@ class ReadPrompt:
         with torch.no_grad():
             if not isinstance(family, ChatFamily):
                 self._encoded = model.get_encoder()(input_ids=ids).last_hidden_state
-            elif not model._is_stateful and family.cache_name == "past_key_values":
-                # A recurrent layer's state cannot be spread over a batch. Those read it again.
+            else:
                 output = model(ids[:, :-1], use_cache=True, **family.last_logits_only(1))
-                self._cache = output.past_key_values
+                self._cache = _plain_cache(output)
 
     def reuse(self, rows: int = 1) -> Batch:
         """What to give the model, so that it does not read the prompt again."""
@@ -56,3 +56,10 @@ class ReadPrompt:
             logits.float().flatten(0, 1), labels.flatten(), ignore_index=IGNORED, reduction="none"
         )
         return (-losses.view_as(labels).sum(1)).tolist()
+
+
+def _plain_cache(output: Any) -> Any:
+    """None for recurrent layers, whose state cannot be spread over a batch. Those read again."""
+    cache = getattr(output, "past_key_values", None)
+    kinds = {type(layer) for layer in getattr(cache, "layers", ())}
+    return cache if kinds and kinds <= {DynamicLayer, DynamicSlidingWindowLayer} else None
