@@ -1,21 +1,24 @@
 """How often `numfill check` flags true, invented and swapped numbers.
 
-python benchmarks/check_rates.py RUN_DIR GOLD [--rows N]
+python benchmarks/check_rates.py RUN_DIR [--split validation]
 
 Each gold headline gets its own answer; then a near number that its article does not hold; then
-another number that the article does hold, written as the article writes it.
+another number that the article does hold, written as the article writes it. `check` blanks the
+number, so the model's scores are the same for all three, and are read from the run.
 """
 
 import argparse
 import json
 import random
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
-from numfill.corpora.readers import read_gold
-from numfill.corpora.records import BLANK, Headline
-from numfill.filler import Filler
-from numfill.grounding.checking import blank_each_number
+from numfill.corpora.records import BLANK, Headline, Reply, Shortlist
+from numfill.corpora.storage import read_records
+from numfill.grounding.checking import blank_each_number, support_for
+from numfill.grounding.choosing import Case
+from numfill.runs.finished import open_finished_run
 from numfill.text.numerals import numbers_in, same_number, value_of
 from numfill.text.sentences import split_dateline
 
@@ -38,25 +41,27 @@ def stated_numbers(row: Headline, rng: random.Random) -> dict[str, str]:
     return stated
 
 
+def stored_cases(run_dir: Path, split: str) -> list[Case]:
+    kinds = {"prepare": Headline, "infer": Reply, "shortlist": Shortlist.from_json}
+    files = (read_records(run_dir / stage / f"{split}.jsonl", kinds[stage]) for stage in kinds)
+    return [Case(row, reply, own.candidates) for row, reply, own in zip(*files, strict=True)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("run_dir", type=Path)
-    parser.add_argument("gold", type=Path)
-    parser.add_argument("--rows", type=int, help="a seeded sample of this many")
+    parser.add_argument("--split", choices=["eval", "validation"], default="eval")
     options = parser.parse_args()
 
-    rng, rows = random.Random(0), read_gold(options.gold)
-    trials = []
-    for row in rng.sample(rows, min(options.rows or len(rows), len(rows))):
-        for kind, number in stated_numbers(row, rng).items():
-            headline = row.masked_headline.replace(BLANK, number)
-            blanked = [masked for *_, masked in blank_each_number(headline)]
-            if row.masked_headline in blanked:  # Else the blank was only a part of a number.
-                trials.append((kind, row.news, headline, blanked.index(row.masked_headline)))
-    verdicts = Filler(options.run_dir).check_many((news, text) for _, news, text, _ in trials)
+    rng, chooser = random.Random(0), open_finished_run(options.run_dir).chooser
+    chooser = replace(chooser, mode="grounded")
     flags: dict[str, list[bool]] = {"true": [], "invented": [], "swapped": []}
-    for (kind, *_, place), own in zip(trials, verdicts, strict=True):
-        flags[kind].append(not own[place].supported)
+    for case in stored_cases(options.run_dir, options.split):
+        masked = case.row.masked_headline
+        for kind, number in stated_numbers(case.row, rng).items():
+            blanked = [own for *_, own in blank_each_number(masked.replace(BLANK, number))]
+            if masked in blanked:  # Else the blank was only a part of a number.
+                flags[kind].append(support_for(number, case, chooser) is None)
     print(json.dumps({kind: f"{sum(own)}/{len(own)}" for kind, own in flags.items()}))
 
 

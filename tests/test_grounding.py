@@ -34,7 +34,7 @@ DATE = "(Oct 7, 2014  12:40 PM CDT) "
             "Multiply(Divide(300,1200),100)",
             ["300", "1,200"],
         ),
-        ("It took 90 days.", "____ More Months", "3", "Divide(90,30)", ["90"]),
+        ("It took 90 days.", "A ____-Month Wait", "3", "Divide(90,30)", ["90"]),
     ],
 )
 def test_each_kind_of_candidate(news, headline, answer, calculation, evidence):

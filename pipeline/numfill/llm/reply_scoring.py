@@ -23,17 +23,17 @@ class ReadPrompt:
                 self._encoded = model.get_encoder()(input_ids=ids).last_hidden_state
             else:
                 output = model(ids[:, :-1], use_cache=True, **family.last_logits_only(1))
-                self._cache = _plain_cache(output)
+                self._cache = _plain_cache(getattr(output, family.cache_name, None))
 
     def reuse(self, rows: int = 1) -> Batch:
         """What to give the model, so that it does not read the prompt again."""
         if self._encoded is not None:
             return {"encoder_outputs": BaseModelOutput(self._encoded.expand(rows, -1, -1))}
-        if self._cache is None:
+        if self._cache is None or not isinstance(self._family, ChatFamily):
             return {}
         cache = copy.deepcopy(self._cache)
         cache.batch_repeat_interleave(rows)
-        return {"past_key_values": cache}
+        return {self._family.cache_name: cache}
 
     def score(self, replies: Sequence[str]) -> list[float]:
         """Each with the token that ends it, or `3` would always beat `3.5`."""
@@ -58,8 +58,7 @@ class ReadPrompt:
         return (-losses.view_as(labels).sum(1)).tolist()
 
 
-def _plain_cache(output: Any) -> Any:
+def _plain_cache(cache: Any) -> Any:
     """None for recurrent layers, whose state cannot be spread over a batch. Those read again."""
-    cache = getattr(output, "past_key_values", None)
     kinds = {type(layer) for layer in getattr(cache, "layers", ())}
     return cache if kinds and kinds <= {DynamicLayer, DynamicSlidingWindowLayer} else None
