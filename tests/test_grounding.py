@@ -34,6 +34,13 @@ DATE = "(Oct 7, 2014  12:40 PM CDT) "
             "Multiply(Divide(300,1200),100)",
             ["300", "1,200"],
         ),
+        (
+            "The crash killed nine.",
+            "Mayor, ____ Others Die",
+            "8",
+            "Subtract(Trans(nine),1)",
+            ["nine"],
+        ),
         ("It took 90 days.", "A ____-Month Wait", "3", "Divide(90,30)", ["90"]),
     ],
 )

@@ -55,9 +55,7 @@ def test_what_the_neighbours_decide(text, amounts):
     assert [found.value * found.scale for found in quantities_in(text)] == amounts
 
 
-PIECES = (
-    "a and half of one twenty hundred thousand million dozen third thirds \u017fix f\u0130ve 1/2 ½ 7 ٣ , - $"
-)
+PIECES = "a and half of one twenty hundred thousand million dozen third thirds \u017fix f\u0130ve 1/2 ½ 7 ٣ , - $"
 
 
 @given(st.lists(st.sampled_from(PIECES.split()), max_size=8).map(" ".join) | st.text())

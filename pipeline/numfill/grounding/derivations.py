@@ -188,6 +188,8 @@ def _converted(mention: Mention, blank: Blank) -> Iterator[_Step]:
             yield "one_in", _call("Multiply", other, share), sources
     if wanted == "ordinal" and mention.amount.denominator == 1 and mention.amount < 100:
         yield "next", _call("Add", written, "1"), sources
+    if blank.context.after[0].stem == "other" and mention.amount > 2 and not mention.is_year:
+        yield "next", _call("Subtract", written, "1"), sources  # The headline names one of them.
 
 
 def _from_pairs(mentions: list[Mention], blank: Blank) -> Iterator[_Step]:

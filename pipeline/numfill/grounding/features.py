@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import get_args
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from numfill.corpora.records import Candidate
 from numfill.grounding.derivations import KINDS, Derivation, derive
-from numfill.grounding.reading import Article, Blank, Mention, read_article, read_blank
+from numfill.grounding.reading import Article, Blank, Context, Mention, read_article, read_blank
 from numfill.grounding.relevance import COMPARED, Relevance, describe_context
 from numfill.text.numerals import value_of
 from numfill.text.quantities import Form
@@ -21,6 +22,7 @@ CATEGORIES = list(range(17))
 _FORMS = get_args(Form)
 _MEASURES = 23
 _DIRECT = ("copy", "words", "rescaled")
+_YEARS_FROM_NOW = {"last": -1, "this": 0, "next": 1}
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ def describe(news: str, headline: str) -> Described:
     parts = [
         _categories(derivations, blank),
         _answer_shapes(derivations, article, blank),
+        _grammar(derivations, article, blank),
         _source_matches(derivations, relevance, blank),
         plain[:, None],
     ]
@@ -110,6 +113,45 @@ def _answer_shapes(
         ]
 
     return [shape(derivation) for derivation in derivations]
+
+
+def _grammar(
+    derivations: Sequence[Derivation], article: Article, blank: Blank
+) -> list[list[float]]:
+    """Whether the blank wants a count or a year, and whether the answer fits the words beside it."""
+    now = int(article.dateline_year.amount) if article.dateline_year else 0
+    named_years = Counter(
+        str(now + _YEARS_FROM_NOW[first.text.lower()])[-2:]
+        for first, second in pairwise(article.tokens)
+        if second.text == "year" and first.text.lower() in _YEARS_FROM_NOW
+    )
+    before = blank.context.before[0].text.lower()
+    in_general = [*_plurals(blank.context), before.endswith("s"), before.endswith("ing")]
+
+    def fit(derivation: Derivation) -> list[float]:
+        answer, sources = derivation.answer, derivation.sources
+        opens_with_vowel = answer[0] == "8" or answer.partition(".")[0] in ("11", "18")
+        like = [m for m in article.mentions[:200] if sources and _alike(m, sources[0])]
+        return [
+            *in_general,
+            opens_with_vowel == (before == "an") if before in ("a", "an") else math.nan,
+            named_years[answer[-2:]] if len(answer) in (2, 4) else 0,
+            *(_plurals(sources[0].context) if sources else [math.nan] * 2),
+            sum(other.amount > sources[0].amount for other in like),
+            sum(other.amount < sources[0].amount for other in like),
+        ]
+
+    return [fit(derivation) for derivation in derivations]
+
+
+def _plurals(context: Context) -> list[float]:
+    """Of the next word, and of any of the next three."""
+    plural = [len(token.text) > 3 and token.text.endswith("s") for token in context.after[:3]]
+    return [plural[0], any(plural)]
+
+
+def _alike(first: Mention, second: Mention) -> bool:
+    return first.is_year == second.is_year and first.context.unit == second.context.unit
 
 
 def _source_matches(

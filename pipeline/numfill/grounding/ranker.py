@@ -17,12 +17,14 @@ Scores = NDArray[np.float64]
 _FORMAT = 1
 _MOST_ROUNDS = 400
 _SETTINGS = {
-    "learning_rate": 0.05,
-    "num_leaves": 31,
-    "min_data_in_leaf": 30,
+    "learning_rate": 0.08,
+    "num_leaves": 63,
+    "extra_trees": True,
+    "cat_smooth": 30,
+    "min_data_in_leaf": 20,
     "min_sum_hessian_in_leaf": 1.0,
     "lambda_l2": 10,
-    "feature_fraction": 0.4,
+    "feature_fraction": 0.3,
     "max_bin": 63,
     "deterministic": True,
     "force_col_wise": True,

@@ -12,8 +12,8 @@ from numfill.llm.families import Batch
 from numfill.llm.masked_family import MaskedFamily
 from numfill.llm.training_job import ChoiceRow
 
-# What the model's log probability counts for beside the ranker's.
-_MODEL_WEIGHT = 0.5
+# About the best blend for an untuned model, so that training starts from there.
+_RANKER_WEIGHT, _MODEL_WEIGHT = 0.8, 0.4
 
 
 class ChoiceTrainer(OrderedTrainer):
@@ -41,7 +41,7 @@ class ChoiceTrainer(OrderedTrainer):
         for place, at_gap in zip(inputs["labels"].tolist(), at_gaps, strict=True):
             row = self._rows[place]
             own = torch.stack([at_gap[list(ids)].logsumexp(0) for ids in row.openings])
-            blended = _MODEL_WEIGHT * own + own.new_tensor(row.ranker_log_probs)
+            blended = _MODEL_WEIGHT * own + _RANKER_WEIGHT * own.new_tensor(row.ranker_log_probs)
             total = total - blended.log_softmax(0)[row.right]
         return share_of_step(total, num_items_in_batch)
 
