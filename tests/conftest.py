@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 import sys
 import threading
@@ -13,6 +12,7 @@ from hypothesis import settings
 from files import ROOT, SAMPLE
 from models import CHAT_MODEL, MASKED_MODEL, T5_MODEL, shrink
 from numfill.cli.main import main
+from requirements import need
 
 settings.register_profile("quick", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("quick")
@@ -29,8 +29,7 @@ def private_environment(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def shared():
     folder = ROOT.parent / "shared" / "data"
-    if not folder.is_dir():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs the data in {folder}")
+    need(folder.is_dir(), f"needs the data in {folder}")
     return folder
 
 

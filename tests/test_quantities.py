@@ -55,7 +55,8 @@ def test_what_the_neighbours_decide(text, amounts):
     assert [found.value * found.scale for found in quantities_in(text)] == amounts
 
 
-PIECES = "a and half of one twenty hundred thousand million dozen third thirds \u017fix f\u0130ve 1/2 ½ 7 ٣ , - $"
+PIECES = "a and half of one twenty hundred thousand million dozen third thirds "
+PIECES += "\u017fix f\u0130ve 1/2 ½ 7 ٣ , - $"
 
 
 @given(st.lists(st.sampled_from(PIECES.split()), max_size=8).map(" ".join) | st.text())
@@ -124,8 +125,8 @@ def test_an_excerpt_keeps_the_date_and_the_words_around_likely_numbers():
         f"(May 1, 2020  9:05 AM) Fire. {filler}it hurt 12 people {filler}cost 7 euros {filler}"
     )
     places = [(article.index("12"), -0.1), (article.index("7"), -20)]
-    cut = excerpt(article, places, 20, lambda texts: [len(text.split()) for text in texts])
+    cut = excerpt(article, places, 40, lambda texts: [len(text.split()) for text in texts])
     assert cut.startswith("(May 1, 2020) Fire.")
     assert "it hurt 12 people" in cut
     assert "7" not in cut
-    assert len(cut.split()) <= 20
+    assert len(cut.split()) <= 40

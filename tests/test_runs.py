@@ -38,7 +38,7 @@ def test_a_second_run_skips_everything_even_after_moving(numfill, quick, tiny_ch
         ("infer.constrain=false", "infer", list(STAGES)[:6]),
         ("prompt.system=system.txt", "train", list(STAGES)[:5]),
         ("augment.copies=2", "augment", ["prepare", "discover"]),
-        ("data.test=test.json", "prepare", ["discover", "augment", "align", "train", "evaluate"]),
+        ("data.test=test.json", "prepare", ["discover", "augment", "align", "train"]),
     ],
 )
 def test_a_change_reruns_only_what_depends_on_it(numfill, quick, change, first, spared):

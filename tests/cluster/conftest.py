@@ -6,10 +6,7 @@ from importlib.util import find_spec
 
 import pytest
 
-
-def need(available, reason):
-    if not available:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+from requirements import need
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -90,3 +90,16 @@ def test_nothing_stays_queued_after_a_fault(numfill, quick, site, setting, messa
     save("site.yaml", SITE | site)
     assert message in numfill("slurm", *quick, setting, code=2).err
     assert not slurm("squeue", "-h")
+
+
+def test_ablations_queue_as_one_chain_without_jobs_for_shared_stages(numfill, quick):
+    site = save("site.yaml", SITE | {"train": SMALL, "setup": ["sleep 600"]})
+    names = [line.split()[2] for line in numfill("ablate", *quick, "--site", site).out.splitlines()]
+    assert (names.count("train:"), names.count("infer:"), names.count("evaluate:")) == (6, 7, 8)
+    waits = slurm("squeue", "-h", "--sort=i", "--format=%i %E").split()
+    assert [wait.partition("(")[0] for wait in waits[3::2]] == [
+        f"afterok:{job}" for job in waits[:-2:2]
+    ]
+    assert "still has jobs" in numfill("ablate", *quick, "--site", site, code=2).err
+    assert numfill("ablate", *quick, "--cancel").out == f"cancelled {len(names)} jobs\n"
+    wait_until(lambda: not slurm("squeue", "-h"), lambda: slurm("squeue"), 120)

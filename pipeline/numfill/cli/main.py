@@ -9,7 +9,13 @@ from typing import Annotated
 
 import typer
 
-from numfill.cli import cluster_commands, file_commands, headline_commands, recipe_commands
+from numfill.cli import (
+    cluster_commands,
+    file_commands,
+    headline_commands,
+    recipe_commands,
+    study_commands,
+)
 from numfill.errors import PAUSED_EXIT, NumfillError, Paused
 
 
@@ -35,6 +41,8 @@ def build_app() -> typer.Typer:
         app.command()(command)
     app.command()(headline_commands.predict)
     app.command()(headline_commands.check)
+    app.command()(study_commands.ablate)
+    app.command()(study_commands.compare)
     app.command()(cluster_commands.plan)
     app.command()(cluster_commands.slurm)
     app.command()(cluster_commands.convert)

@@ -1,7 +1,8 @@
 """Commands that take a recipe."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Annotated
 
 import typer
@@ -67,6 +68,15 @@ def fetch(recipe: Annotated[str | None, _RECIPE] = None, overrides: Overrides = 
         print(path)
 
 
+@contextmanager
+def keeping_finished_work() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        log.error("numfill: interrupted. Finished work is kept: the same command continues it.")
+        raise typer.Exit(130) from None
+
+
 def _run_and_report(name: str, overrides: Sequence[str], targets: Sequence[str]) -> None:
     from numfill.corpora.storage import read_json
     from numfill.report.score_text import format_metrics
@@ -74,15 +84,13 @@ def _run_and_report(name: str, overrides: Sequence[str], targets: Sequence[str])
     from numfill.runs.runner import describe_counts, run_dir_of, run_stages
 
     recipe = load_recipe(name, overrides)
-    try:
+    with keeping_finished_work():
         manifests = run_stages(recipe, targets)
-    except KeyboardInterrupt:
-        log.error("numfill: interrupted. Finished work is kept: the same command continues it.")
-        raise typer.Exit(130) from None
     for target in targets:
         folder, manifest = run_dir_of(recipe) / target, manifests[target]
         if target == "evaluate":
             print(format_metrics(read_json(folder / "metrics.json")))
+            print(f"report: {folder / 'report.html'}")
         elif target == "submit":
             print(*manifest.notes, f"submission: {folder / 'submission.csv'}", sep="\n")
         else:

@@ -118,7 +118,7 @@ def _answer_shapes(
 def _grammar(
     derivations: Sequence[Derivation], article: Article, blank: Blank
 ) -> list[list[float]]:
-    """Whether the blank wants a count or a year, and whether the answer fits the words beside it."""
+    """Whether the blank wants a count or a year, and how the answer fits its neighbours."""
     now = int(article.dateline_year.amount) if article.dateline_year else 0
     named_years = Counter(
         str(now + _YEARS_FROM_NOW[first.text.lower()])[-2:]

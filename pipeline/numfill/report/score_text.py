@@ -1,5 +1,6 @@
 """Scores as plain text."""
 
+from collections import Counter
 from typing import Any
 
 Score = dict[str, Any]
@@ -9,8 +10,8 @@ def format_score(score: Score, before: Score | None = None) -> str:
     """A table of the breakdowns, then the headline figure. `before` adds a column."""
     heading = f"{'':<14}{'correct':>8}{'total':>7}{'accuracy':>10}  95% interval"
     lines = [heading + ("  before post-processing" if before else "")]
-    earlier = _slices(before) if before else {}
-    for name, part in _slices(score).items():
+    earlier = slices_of(before) if before else {}
+    for name, part in slices_of(score).items():
         line = (
             f"{name:<14}{part['correct']:>8}{part['total']:>7}{part['accuracy']:>10.3f}"
             f"  {_interval(part, '-'):<12}"
@@ -37,7 +38,29 @@ def format_metrics(metrics: Score) -> str:
     return "\n".join(lines)
 
 
-def _slices(score: Score) -> dict[str, Score]:
+def format_comparison(result: Score) -> str:
+    """The rows that changed, then the verdict."""
+    changed = result["changed"]
+    lines = [
+        f"{row['change']:<7} id {row['id']}: {row['a'] or '(none)'} -> {row['b'] or '(none)'}, "
+        f"answer {row['answer']}: {' '.join(row['headline'].split())}"
+        for row in changed
+    ]
+    counts = Counter(row["change"] for row in changed)
+    return "\n".join(
+        [
+            *lines,
+            f"A: {_headline(result['a'])}",
+            f"B: {_headline(result['b'])}",
+            f"B fixed {counts['fixed']} answers and broke {counts['broken']}; "
+            f"{counts['wrong']} changed and stayed wrong",
+            f"B - A: {result['gain']:+.3f} (95% interval {_interval(result, ' to ')}); "
+            f"McNemar's exact p = {result['p']:.2g}",
+        ]
+    )
+
+
+def slices_of(score: Score) -> dict[str, Score]:
     overall = {"exact text": score, "by value": score["by_value"]}
     operators = {f"{name}()": part for name, part in score["by_operator"].items()}
     return {**overall, **score["by_kind"], **score["by_headline"], **operators}

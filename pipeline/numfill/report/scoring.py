@@ -56,7 +56,11 @@ def count_changes(
 
 
 def _accuracy(results: Sequence[bool]) -> dict[str, Any]:
-    correct, total = sum(results), len(results)
+    return accuracy_of(sum(results), len(results))
+
+
+def accuracy_of(correct: float, total: int) -> dict[str, Any]:
+    """`correct` may be a mean over seeds."""
     return {
         "correct": correct,
         "total": total,
@@ -65,7 +69,7 @@ def _accuracy(results: Sequence[bool]) -> dict[str, Any]:
     }
 
 
-def _wilson_interval(correct: int, total: int) -> list[float]:
+def _wilson_interval(correct: float, total: int) -> list[float]:
     """At 95%. Unlike the normal approximation, it holds for the rare operators."""
     z = NormalDist().inv_cdf(0.975)
     centre = (correct + z**2 / 2) / (total + z**2)

@@ -13,7 +13,7 @@ from numfill.grounding.ranker import Ranker
 from numfill.llm.asking import Asking
 from numfill.llm.model_source import ModelSource, find_model
 from numfill.recipe import InferSettings, ModelSettings, ShortlistSettings, VllmSettings
-from numfill.runs.manifest import Manifest, read_manifest
+from numfill.runs.manifest import Manifest, unchanged_stage, whole_stage
 
 if TYPE_CHECKING:
     from numfill.llm.answering import Answerer
@@ -31,12 +31,12 @@ class FinishedRun:
 
 
 def open_finished_run(folder: Path) -> FinishedRun:
-    postprocess = _whole_stage(folder, "postprocess")
-    infer = _inputs_of(postprocess, "infer", folder)
+    postprocess = whole_stage(folder, "postprocess")
+    infer = unchanged_stage(postprocess, "infer", folder)
     stored = read_versioned(folder / "infer" / "asking.json", 1)
     model = ModelSettings(**stored["model"])
     if "train/model" in infer.inputs:
-        _inputs_of(infer, "train", folder)
+        unchanged_stage(infer, "train", folder)
         source = ModelSource(str(folder / "train" / "model"), None, model)
     else:
         source = find_model(model)
@@ -45,7 +45,7 @@ def open_finished_run(folder: Path) -> FinishedRun:
     shortlisted = any(name.startswith("shortlist/") for name in postprocess.inputs)
     ranker, size = Ranker(), ShortlistSettings().size
     if shortlisted:
-        size = _inputs_of(postprocess, "shortlist", folder).settings["size"]
+        size = unchanged_stage(postprocess, "shortlist", folder).settings["size"]
         ranker = Ranker.load(folder / "shortlist" / "ranker.json")
     chooser = Chooser(**read_versioned(folder / "postprocess" / "chooser.json", 1))
 
@@ -62,27 +62,3 @@ def _needs_vllm(infer: Manifest) -> bool:
     from numfill.llm.extras import is_installed
 
     return infer.settings["engine"] == "vllm" and is_installed("vllm")
-
-
-def _whole_stage(folder: Path, stage: str) -> Manifest:
-    manifest = read_manifest(folder / stage)
-    if manifest is None:
-        raise NumfillError(
-            f"{folder}: not a finished run: it has no {stage}/manifest.json. "
-            "Make one with: numfill run RECIPE"
-        )
-    if altered := manifest.altered_files(folder / stage):
-        raise NumfillError(f"{folder / stage / altered[0]}: missing or altered. Run it again.")
-    return manifest
-
-
-def _inputs_of(later: Manifest, stage: str, folder: Path) -> Manifest:
-    """The stage's manifest, if its files are still the ones that `later` was made from."""
-    manifest = _whole_stage(folder, stage)
-    for name, expected in later.inputs.items():
-        owner, _, file = name.partition("/")
-        if owner == stage and manifest.digest_of(file) != expected:
-            raise NumfillError(
-                f"{folder}: {stage} has changed since {later.stage} ran. Run it again."
-            )
-    return manifest

@@ -1,6 +1,9 @@
 """A stage's manifest: written last, it says that the folder is whole and what made it."""
 
-from dataclasses import asdict, dataclass
+import platform
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +13,7 @@ from numfill.errors import NumfillError
 MANIFEST = "manifest.json"
 FORMAT = 1
 _LARGEST_REHASHED_BYTES = 32 << 20
+_PACKAGES = ("numfill", "torch", "transformers", "lightgbm", "peft", "deepspeed", "vllm")
 
 
 @dataclass(frozen=True)
@@ -27,9 +31,15 @@ class Manifest:
     notes: list[str]
     seconds: float
     outputs: dict[str, dict[str, Any]]
+    versions: dict[str, str] = field(default_factory=dict)
 
     def digest_of(self, name: str) -> str:
-        """Of an output file, or of every file in an output folder."""
+        """Of an output file, or of every file in an output folder.
+
+        The manifest itself goes by its fingerprint, since it also holds a timing.
+        """
+        if name == MANIFEST:
+            return self.fingerprint
         if name in self.outputs:
             return str(self.outputs[name]["sha256"])
         return digest({n: f["sha256"] for n, f in self.outputs.items() if n.startswith(f"{name}/")})
@@ -61,6 +71,14 @@ def describe_outputs(folder: Path) -> dict[str, dict[str, Any]]:
     }
 
 
+def installed_versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for package in _PACKAGES:
+        with suppress(metadata.PackageNotFoundError):
+            versions[package] = metadata.version(package)
+    return versions
+
+
 def read_manifest(folder: Path) -> Manifest | None:
     """None if the folder has no manifest of ours."""
     try:
@@ -75,3 +93,27 @@ def read_manifest(folder: Path) -> Manifest | None:
     except (OSError, ValueError, KeyError, TypeError):
         return None
     return manifest if inside else None
+
+
+def whole_stage(folder: Path, stage: str) -> Manifest:
+    manifest = read_manifest(folder / stage)
+    if manifest is None:
+        raise NumfillError(
+            f"{folder}: not a finished run: it has no {stage}/manifest.json. "
+            "Make one with: numfill run RECIPE"
+        )
+    if altered := manifest.altered_files(folder / stage):
+        raise NumfillError(f"{folder / stage / altered[0]}: missing or altered. Run it again.")
+    return manifest
+
+
+def unchanged_stage(later: Manifest, stage: str, folder: Path) -> Manifest:
+    """The stage's manifest, if its files are still the ones that `later` was made from."""
+    manifest = whole_stage(folder, stage)
+    for name, expected in later.inputs.items():
+        owner, _, file = name.partition("/")
+        if owner == stage and manifest.digest_of(file) != expected:
+            raise NumfillError(
+                f"{folder}: {stage} has changed since {later.stage} ran. Run it again."
+            )
+    return manifest

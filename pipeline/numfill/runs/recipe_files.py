@@ -24,17 +24,25 @@ def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
     settings: dict[str, Any] = {"run_dir": f"runs/{path.stem}", "model": {}, "data": {}}
     for key, value in read_yaml_mapping(path).items():
         _assign(settings, str(key), value)
-    for override in overrides:
-        key, equals, text = override.partition("=")
-        if not equals:
-            raise NumfillError(f"{override!r} is not a setting: write key=value")
-        _assign(settings, key.strip(), _parse_value(key, text))
-    recipe = validated(Recipe, settings, name)
+    recipe = _overridden(settings, overrides, name)
     if recipe.train.max_steps and "epochs" in recipe.train.model_fields_set:
         log.warning(
             "train.max_steps overrides train.epochs; set train.max_steps=null to use epochs"
         )
     return recipe
+
+
+def with_overrides(recipe: Recipe, overrides: Sequence[str]) -> Recipe:
+    return _overridden(recipe.model_dump(exclude_unset=True), overrides, recipe.run_dir)
+
+
+def _overridden(settings: dict[str, Any], overrides: Sequence[str], origin: str) -> Recipe:
+    for override in overrides:
+        key, equals, text = override.partition("=")
+        if not equals:
+            raise NumfillError(f"{override!r} is not a setting: write key=value")
+        _assign(settings, key.strip(), _parse_value(key, text))
+    return validated(Recipe, settings, origin)
 
 
 def validated(schema: type[Settings], content: dict[str, Any], origin: str) -> Settings:

@@ -12,7 +12,13 @@ from typing import Any
 from numfill.corpora.storage import digest, remove_drafts
 from numfill.errors import NumfillError
 from numfill.recipe import Recipe
-from numfill.runs.manifest import FORMAT, Manifest, describe_outputs, read_manifest
+from numfill.runs.manifest import (
+    FORMAT,
+    Manifest,
+    describe_outputs,
+    installed_versions,
+    read_manifest,
+)
 from numfill.runs.run_folder import RunFolder
 from numfill.runs.slurm.inside_job import launcher_here
 from numfill.stages import (
@@ -168,6 +174,7 @@ def _run(demand: _Demand, recipe: Recipe, folder: RunFolder) -> None:
         notes=outcome.notes,
         seconds=round(time.monotonic() - started, 1),
         outputs=describe_outputs(out),
+        versions=installed_versions(),
     )
     manifest.write(out)
     folder.install(stage, out)

@@ -1,9 +1,10 @@
-"""Score the evaluation and validation rows, before and after post-processing."""
+"""Score the evaluation and validation rows, before and after post-processing, and report."""
 
 from typing import Any
 
 from numfill.corpora.records import Headline, Prediction
-from numfill.corpora.storage import read_json, write_versioned
+from numfill.corpora.storage import atomic_write, read_json, write_versioned
+from numfill.recipe import Recipe
 from numfill.report.calibration import score_confidence
 from numfill.report.scoring import count_changes, score
 from numfill.stages.contract import Outcome, Stage, Workspace
@@ -11,11 +12,33 @@ from numfill.stages.contract import Outcome, Stage, Workspace
 _FORMAT = 1
 _CHOOSER = "postprocess/chooser.json"
 _SCORED = ("eval", "validation")
+_TRAINING_ROWS, _TRAINING_LOG = "prepare/train.jsonl", "train/log.jsonl"
+# A page gets passed around, and an address may hold a password.
+_ADDRESS = {"endpoint": {"base_url"}}
+_NOT_SHOWN: dict[str, Any] = {"run_dir": True, "discover": _ADDRESS, "infer": _ADDRESS}
+
+
+def _earlier_stages(recipe: Recipe) -> list[str]:
+    trains = recipe.train.enabled
+    preparing = ["discover", "augment", "align"] * (trains and not recipe.trains_to_choose)
+    optional = preparing + ["shortlist"] * recipe.shortlists + ["train"] * trains
+    return ["prepare", *optional, "infer", "postprocess"]
+
+
+def _reads(recipe: Recipe) -> list[str]:
+    return [
+        *(f"{stage}/{split}.jsonl" for stage in ("prepare", "postprocess") for split in _SCORED),
+        *(f"{stage}/manifest.json" for stage in _earlier_stages(recipe)),
+        *(_CHOOSER, _TRAINING_ROWS),
+        *[_TRAINING_LOG] * recipe.train.enabled,
+    ]
 
 
 def _run(work: Workspace) -> Outcome:
     evaluation, validation = (_score_split(work, split) for split in _SCORED)
     write_versioned(work.out / "metrics.json", _FORMAT, evaluation | {"validation": validation})
+    shown = ("eval", evaluation) if evaluation["total"] else ("validation", validation)
+    _write_report(work, *shown)
     total = evaluation["total"] + validation["total"]
     return Outcome(total, total)
 
@@ -34,13 +57,22 @@ def _score_split(work: Workspace, split: str) -> dict[str, Any]:
     }
 
 
-STAGE = Stage(
-    "evaluate",
-    1,
-    reads=lambda _: [
-        *(f"{stage}/{split}.jsonl" for stage in ("prepare", "postprocess") for split in _SCORED),
-        _CHOOSER,
-    ],
-    settings=lambda _: {},
-    run=_run,
-)
+def _write_report(work: Workspace, split: str, metrics: dict[str, Any]) -> None:
+    from numfill.report.page import RunRecord, render_report
+
+    recipe = work.recipe
+    record = RunRecord(
+        split="evaluation" if split == "eval" else split,
+        metrics=metrics,
+        rows=list(work.read(f"prepare/{split}.jsonl", Headline)),
+        predictions=list(work.read(f"postprocess/{split}.jsonl", Prediction)),
+        training_rows=list(work.read(_TRAINING_ROWS, Headline)),
+        training_log=list(work.read(_TRAINING_LOG, dict)) if recipe.train.enabled else [],
+        manifests={s: read_json(work.path(f"{s}/manifest.json")) for s in _earlier_stages(recipe)},
+        recipe=recipe.model_dump(exclude=_NOT_SHOWN),
+    )
+    with atomic_write(work.out / "report.html") as out:
+        out.write(render_report(record))
+
+
+STAGE = Stage("evaluate", 1, reads=_reads, settings=lambda _: {}, run=_run)

@@ -2,7 +2,7 @@
 
 import logging
 import shlex
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -37,7 +37,7 @@ def slurm_folder(recipe: Recipe) -> Path:
 
 def rehearse(recipe: Recipe, site: Site, targets: list[str]) -> Iterator[str]:
     """Each script and its sbatch command. Nothing is written, and faults are only warnings."""
-    stages = _unfinished(recipe, targets)
+    stages = unfinished_stages(recipe, targets)
     for fault in faults(recipe, site, stages):
         log.warning("warning: %s", fault)
     jobs = _stage_jobs(recipe, site, stages)
@@ -51,13 +51,25 @@ def rehearse(recipe: Recipe, site: Site, targets: list[str]) -> Iterator[str]:
         previous = f"{job.name.upper()}_JOB_ID"
 
 
-def submit(recipe: Recipe, site: Site, targets: list[str]) -> list[Submitted]:
-    folder = slurm_folder(recipe)
-    if live := live_states(recorded_jobs(folder)):
+def refuse_if_queued(recipe: Recipe) -> None:
+    if live := live_states(recorded_jobs(slurm_folder(recipe))):
         raise NumfillError(
             f"this run still has jobs in the queue ({', '.join(live)}). Wait, or use --cancel."
         )
-    stages = _unfinished(recipe, targets)
+
+
+def submit(
+    recipe: Recipe,
+    site: Site,
+    targets: list[str],
+    after: str | None = None,
+    inherited: Collection[str] = (),
+) -> list[Submitted]:
+    """By the time that job `after` ends, models are converted, and a sibling run has the
+    `inherited` stages, so these need no jobs."""
+    folder = slurm_folder(recipe)
+    refuse_if_queued(recipe)
+    stages = unfinished_stages(recipe, targets)
     if not stages:
         return []
     call_slurm(["sbatch", "--version"])
@@ -66,23 +78,24 @@ def submit(recipe: Recipe, site: Site, targets: list[str]) -> list[Submitted]:
     # Reading the data finds its bad rows, and compute nodes may not reach the Hub.
     run_stages(recipe, ["prepare"])
     list(fetch_for_recipe(recipe))
-    stages = _unfinished(recipe, targets)
+    stages = [name for name in unfinished_stages(recipe, targets) if name not in inherited]
     _warn_of_misfits(recipe, site, stages)
-    jobs = _conversion_jobs(recipe, site, stages) + _stage_jobs(recipe, site, stages)
+    jobs = [] if after else _conversion_jobs(recipe, site, stages)
+    jobs += _stage_jobs(recipe, site, stages)
     with RunFolder(folder).locked():
         with atomic_write(_frozen_recipe(recipe)) as out:
             yaml.safe_dump(recipe.model_dump(exclude_unset=True), out, sort_keys=False)
-        return _submit_chain(jobs, folder)
+        return _submit_chain(jobs, folder, after)
 
 
-def _submit_chain(jobs: list[Job], folder: Path) -> list[Submitted]:
+def _submit_chain(jobs: list[Job], folder: Path, after: str | None) -> list[Submitted]:
     """All or none: the first job is held until Slurm has taken the last."""
     submitted: list[Submitted] = []
     try:
         for job in jobs:
             with atomic_write(folder / f"{job.name}.sh") as out:
                 out.write(job.script)
-            sbatch, *options = _sbatch(job, folder, submitted[-1].id if submitted else None)
+            sbatch, *options = _sbatch(job, folder, submitted[-1].id if submitted else after)
             printed = call_slurm([sbatch, *([] if submitted else ["--hold"]), *options])
             job_id = printed.split()[-1].partition(";")[0]
             submitted.append(Submitted(job.name, job_id, str(job.log(folder, job_id))))
@@ -101,7 +114,7 @@ def _sbatch(job: Job, folder: Path, after: str | None) -> list[str]:
     return ["sbatch", "--parsable", *chain, *job.options, str(folder / f"{job.name}.sh")]
 
 
-def _unfinished(recipe: Recipe, targets: list[str]) -> list[str]:
+def unfinished_stages(recipe: Recipe, targets: list[str]) -> list[str]:
     done = finished_stages(recipe)
     return [stage.name for stage in needed_stages(recipe, targets) if stage.name not in done]
 
