@@ -67,7 +67,7 @@ def test_the_page_and_its_filters_on_a_phone(numfill, quick, browser):
     markup = "</p><script>document.title = 'ran'</script><img src=x> It sold 31.1 " + "tons" * 40
     rows = [*load(SAMPLE / "eval.json"), headline(0, news=markup, **{"masked headline": "<i>____"})]
     data = [f"data.eval={save('eval.json', rows)}", "data.test=", "discover.enabled=false"]
-    private = "infer.endpoint.base_url=http://me:secret@127.0.0.1:1"
+    private = "infer.endpoint.base_url=http://me:hunter2@127.0.0.1:1"
     printed = numfill("evaluate", *quick, *data, private, "postprocess.mode=none").out
     page = Path(printed.split("report: ")[1].strip())
     browser.get(page.resolve().as_uri())
@@ -99,7 +99,7 @@ def test_the_page_and_its_filters_on_a_phone(numfill, quick, browser):
     text = page.read_text()
     assert file_digest(Path("eval.json")) in text
     assert f"torch {manifest('train')['versions']['torch']}" in text
-    assert "secret" not in text
+    assert "hunter2" not in text
     Path("again.yaml").write_text(find("#recipe")[0].get_attribute("textContent"))
     assert numfill("evaluate", "again.yaml").ran == []
 
