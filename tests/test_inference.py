@@ -8,6 +8,7 @@ from models import CHAT_MODEL, family_of, source_of
 from numfill.llm.engine import Decoding
 from numfill.llm.loading import load_model
 from numfill.llm.logit_filters import NumberConstraint
+from numfill.llm.packed_engine import PackedEngine
 from numfill.llm.transformers_engine import TransformersEngine
 
 QUESTIONS = ["Name a colour.", "Tell me all about the weather in May.", "Hello there, friend!"]
@@ -116,15 +117,15 @@ def test_every_row_gets_an_output_and_troubles_are_counted(numfill, quick):
 
 def test_an_interrupted_run_answers_only_the_rest(numfill, quick, monkeypatch):
     command = ["infer", *quick, "train.enabled=false", "infer.batch_size=4", "data.train="]
-    real, batches = TransformersEngine._generate_batch, []
+    real, batches = PackedEngine._finish, []
 
-    def stop_at_the_third(engine, prompts, decoding, reused):
-        batches.append(prompts)
+    def stop_at_the_third(engine, replies, decoding):
+        batches.append(replies)
         if len(batches) == 3:
             raise KeyboardInterrupt
-        return real(engine, prompts, decoding, reused)
+        return real(engine, replies, decoding)
 
-    monkeypatch.setattr(TransformersEngine, "_generate_batch", stop_at_the_third)
+    monkeypatch.setattr(PackedEngine, "_finish", stop_at_the_third)
     numfill(*command, code=130)
     numfill(*command)
     assert sum(map(len, batches)) == 36 + 4

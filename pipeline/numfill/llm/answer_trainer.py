@@ -28,7 +28,7 @@ class OrderedTrainer(transformers.Trainer):
             args=arguments,
             train_dataset=_Places(rows),
             data_collator=collate,
-            compute_loss_func=_answer_loss,
+            compute_loss_func=answer_loss,
         )
         self.remove_callback(transformers.PrinterCallback)
 
@@ -71,7 +71,7 @@ class _Places(torch.utils.data.Dataset[int]):
         return index
 
 
-def answer_trainer(
+def padded_trainer(
     model: Any,
     arguments: transformers.TrainingArguments,
     family: GenerativeFamily,
@@ -87,7 +87,7 @@ def _batch(family: GenerativeFamily, rows: Sequence[TrainingRow], places: list[i
     return batch
 
 
-def _answer_loss(outputs: Any, labels: torch.Tensor, num_items_in_batch: Any) -> torch.Tensor:
+def answer_loss(outputs: Any, labels: torch.Tensor, num_items_in_batch: Any) -> torch.Tensor:
     logits = outputs["logits"][:, -labels.shape[1] :].float()
     total = torch.nn.functional.cross_entropy(
         logits.flatten(0, 1), labels.flatten(), ignore_index=IGNORED, reduction="sum"

@@ -9,6 +9,8 @@ from numfill.llm.families import ChatFamily, Family, GenerativeFamily
 from numfill.llm.masked_engine import MaskedEngine
 from numfill.llm.masked_family import MaskedFamily
 from numfill.llm.model_source import ModelSource
+from numfill.llm.packed_engine import PackedEngine
+from numfill.llm.packing import can_pack
 from numfill.llm.transformers_engine import TransformersEngine
 from numfill.llm.vllm_engine import VllmEngine, import_vllm
 from numfill.recipe import InferSettings, VllmSettings
@@ -47,7 +49,9 @@ def open_local_engine(
     if not isinstance(family, GenerativeFamily):
         raise NumfillError(f"{source.location}: a masked model cannot reply. Set discover.model.")
     if name == "transformers" or (name == "auto" and not _vllm_suits(family)):
-        return TransformersEngine(source, family, batch_size)
+        # Packing attends to one row at a time, which would leave a GPU idle while it decodes.
+        packed = can_pack(family) and not torch.cuda.is_available()
+        return (PackedEngine if packed else TransformersEngine)(source, family, batch_size)
     _require_chat_model("vllm", source, family)
     require_extra("vllm", "the vllm engine")
     heads = family.config.get_text_config().num_attention_heads

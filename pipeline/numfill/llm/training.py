@@ -15,7 +15,7 @@ import transformers
 
 from numfill.corpora.storage import write_records
 from numfill.errors import Paused
-from numfill.llm.answer_trainer import answer_trainer
+from numfill.llm.answer_trainer import OrderedTrainer, padded_trainer
 from numfill.llm.checkpoints import checkpoint_layout, last_whole_checkpoint, seal
 from numfill.llm.choice_trainer import ChoiceTrainer
 from numfill.llm.deepspeed_settings import deepspeed_config, zero_stage
@@ -23,6 +23,8 @@ from numfill.llm.families import Family
 from numfill.llm.loading import computes_in_bfloat16, load_family, load_model
 from numfill.llm.masked_family import MaskedFamily
 from numfill.llm.native import native_source
+from numfill.llm.packed_trainer import CpuTrainer, PackedTrainer
+from numfill.llm.packing import can_pack
 from numfill.llm.training_checks import trackers
 from numfill.llm.training_job import ChoiceRow, TrainingJob, TrainingRow
 from numfill.progress import progress
@@ -39,8 +41,7 @@ def fine_tune(job: TrainingJob, rows: Sequence[TrainingRow] | Sequence[ChoiceRow
     if checkpoint:
         log.info("train: resuming from %s", checkpoint)
     with ExitStack() as open_bars:
-        make: Any = ChoiceTrainer if isinstance(family, MaskedFamily) else answer_trainer
-        trainer = make(_trainable_model(job, family), arguments, family, rows)
+        trainer = _make_trainer(job, family, rows, arguments)
         trainer.add_callback(_Bookkeeping(job, open_bars))
         trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
     if trainer.state.global_step < trainer.state.max_steps:
@@ -51,6 +52,20 @@ def fine_tune(job: TrainingJob, rows: Sequence[TrainingRow] | Sequence[ChoiceRow
         # Sorted, as the entries that come back from a checkpoint are.
         history = [dict(sorted(e.items())) for e in trainer.state.log_history if "loss" in e]
         write_records(job.folder / "log.jsonl", history)
+
+
+def _make_trainer(
+    job: TrainingJob, family: Any, rows: Any, arguments: transformers.TrainingArguments
+) -> OrderedTrainer:
+    """The quickest that suits the model and the machine."""
+    model = _trainable_model(job, family)
+    if isinstance(family, MaskedFamily):
+        return ChoiceTrainer(model, arguments, family, rows)
+    if not can_pack(family):
+        return padded_trainer(model, arguments, family, rows)
+    if arguments.use_cpu and not (arguments.bf16 or job.settings.activation_checkpointing):
+        return CpuTrainer(model, arguments, rows)
+    return PackedTrainer(model, arguments, rows)
 
 
 def _is_partitioned(job: TrainingJob) -> bool:

@@ -1,0 +1,108 @@
+"""The same layers with less memory traffic, which is what a CPU loses its time to."""
+
+from functools import partial
+from typing import Any
+
+import torch
+from torch import Tensor
+
+
+def make_lean(model: Any) -> Any:
+    """For the decoders that can be packed, in float32. Changes no parameter or name."""
+    for module in model.modules():
+        if type(module) is torch.nn.Linear:
+            module.forward = partial(_linear, module)  # type: ignore[method-assign]
+        elif type(module) is torch.nn.Embedding:
+            module.forward = partial(_embed, module)  # type: ignore[method-assign]
+        elif type(module).__name__.endswith("RMSNorm"):
+            module.forward = partial(_normalize, module)
+        elif hasattr(module, "gate_proj") and model.config.hidden_act == "silu":
+            module.forward = partial(_feed_forward, module)
+    return model
+
+
+def _linear(layer: torch.nn.Linear, inputs: Tensor) -> Tensor:
+    outputs: Tensor = _Product.apply(inputs, layer.weight)
+    return outputs if layer.bias is None else outputs + layer.bias
+
+
+def _embed(layer: torch.nn.Embedding, ids: Tensor) -> Any:
+    return _Lookup.apply(ids, layer.weight, layer.padding_idx)
+
+
+def _normalize(norm: Any, inputs: Tensor) -> Any:
+    return _Normalize.apply(inputs, norm.weight, norm.variance_epsilon)
+
+
+def _feed_forward(block: Any, inputs: Tensor) -> Any:
+    return block.down_proj(_Gate.apply(block.gate_proj(inputs), block.up_proj(inputs)))
+
+
+class _Product(torch.autograd.Function):
+    """Adds to the weight's gradient in place, where autograd would build a second one to add."""
+
+    @staticmethod
+    def forward(ctx: Any, inputs: Tensor, weight: Tensor) -> Tensor:
+        ctx.save_for_backward(inputs if weight.requires_grad else None)
+        ctx.weight = weight
+        return torch.nn.functional.linear(inputs, weight)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, None]:
+        (inputs,), weight = ctx.saved_tensors, ctx.weight
+        if inputs is not None:
+            factors = gradient.flatten(0, -2).T, inputs.flatten(0, -2)
+            weight.grad = torch.mm(*factors) if weight.grad is None else weight.grad.addmm_(*factors)
+        return gradient @ weight if ctx.needs_input_grad[0] else None, None
+
+
+class _Lookup(torch.autograd.Function):
+    """Likewise, and touches only the rows that were used."""
+
+    @staticmethod
+    def forward(ctx: Any, ids: Tensor, table: Tensor, padding_id: int | None) -> Tensor:
+        ctx.ids, ctx.table, ctx.padding_id = ids, table, padding_id
+        return table[ids]
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[None, None, None]:
+        if ctx.table.grad is None:
+            ctx.table.grad = torch.zeros_like(ctx.table)
+        learns = ctx.ids != (-1 if ctx.padding_id is None else ctx.padding_id)
+        ctx.table.grad.index_add_(0, ctx.ids[learns], gradient[learns])
+        return None, None, None
+
+
+class _Normalize(torch.autograd.Function):
+    """RMS norm, keeping one tensor of the input's size instead of two."""
+
+    @staticmethod
+    def forward(ctx: Any, inputs: Tensor, weight: Tensor, epsilon: float) -> Tensor:
+        squares = torch.linalg.vector_norm(inputs, dim=-1, keepdim=True).square_()
+        scale = squares.div_(inputs.shape[-1]).add_(epsilon).rsqrt_()
+        unit = inputs * scale
+        ctx.save_for_backward(unit, scale, weight)
+        return unit * weight
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
+        unit, scale, weight = ctx.saved_tensors
+        product = gradient * unit
+        along = (product @ weight).unsqueeze(-1).div_(unit.shape[-1])
+        inputs = (gradient * weight).addcmul_(unit, along, value=-1).mul_(scale)
+        return inputs, product.flatten(0, -2).sum(0), None
+
+
+class _Gate(torch.autograd.Function):
+    """`silu(gate) * up`, without keeping the first factor."""
+
+    @staticmethod
+    def forward(ctx: Any, gate: Tensor, up: Tensor) -> Tensor:
+        ctx.save_for_backward(gate, up)
+        return torch.nn.functional.silu(gate).mul_(up)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
+        gate, up = ctx.saved_tensors
+        to_gate = torch.ops.aten.silu_backward(gradient * up, gate)
+        return to_gate, torch.nn.functional.silu(gate).mul_(gradient)

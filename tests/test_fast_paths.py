@@ -1,0 +1,111 @@
+"""Each fast path against the plain, padded one."""
+
+import pytest
+import torch
+import transformers
+
+from files import lines
+from models import family_of, source_of
+from numfill.llm import packed_engine, packed_trainer, training
+from numfill.llm.engine import Decoding
+from numfill.llm.engine_choice import open_local_engine
+from numfill.llm.packed_engine import PackedEngine
+from numfill.llm.packing import can_pack
+from numfill.llm.training_job import TrainingJob, TrainingRow
+from numfill.llm.transformers_engine import TransformersEngine
+from numfill.recipe import TrainSettings, VllmSettings
+
+ANSWERS = ["1", "1,234,567", "22", "9/11", "0.125"]
+
+
+@pytest.fixture(scope="module", params=["llama", "mistral", "qwen2", "qwen3"])
+def decoder(request, tiny_chat, tmp_path_factory):
+    """Between them: tied and untied heads, biases, normed queries and a padding token."""
+    family, folder = family_of(tiny_chat), tmp_path_factory.mktemp(request.param)
+    shape = {k: v for k, v in family.config.to_dict().items() if k != "model_type"}
+    shape |= {"tie_word_embeddings": request.param != "qwen2", "sliding_window": None}
+    torch.manual_seed(0)
+    config = transformers.AutoConfig.for_model(request.param, **shape)
+    model = family.model_class.from_config(config, dtype=torch.float32)
+    for parameter in model.parameters():  # Else norms would be all 1, and biases all 0.
+        parameter.data += torch.randn_like(parameter) / 10
+    model.save_pretrained(folder)
+    family.tokenizer.save_pretrained(folder)
+    return folder
+
+
+def prompts_for(family):
+    """Some are shorter than the shared opening, and some longer."""
+    texts = [f"{size} cows. " * size for size in (1, 30, 2, 12, 1)]
+    return [family.prompt_ids([{"role": "user", "content": text}]) for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("settings", "trainer"),
+    [
+        ({}, "CpuTrainer"),
+        ({"batch_size": 1, "accumulation": 5}, "CpuTrainer"),
+        ({"frozen_layers": 1}, "CpuTrainer"),
+        ({"lora": {"enabled": True}}, "CpuTrainer"),
+        ({"activation_checkpointing": True}, "PackedTrainer"),
+    ],
+)
+def test_packing_gives_the_padded_loss_and_gradients(
+    decoder, settings, trainer, tmp_path, monkeypatch
+):
+    family, seen = family_of(decoder), []
+    rows = list(map(TrainingRow, prompts_for(family), map(family.target_ids, ANSWERS)))
+    clip = transformers.Trainer._clip_grad_norm
+
+    def look_then_clip(self, model):
+        gradients = {n: p.grad.clone() for n, p in model.named_parameters() if p.grad is not None}
+        seen.append((type(self).__name__, gradients))
+        return clip(self, model)
+
+    def loss_in(folder):
+        own = TrainSettings(**settings)
+        training.fine_tune(TrainingJob(source_of(decoder), own, 0, folder, "test"), rows)
+        return lines(folder / "log.jsonl")[0]["loss"]
+
+    monkeypatch.setattr(transformers.Trainer, "_clip_grad_norm", look_then_clip)
+    monkeypatch.setattr(packed_trainer, "_TOKENS_PER_PASS", 90)
+    packed_loss = loss_in(tmp_path / "packed")
+    monkeypatch.setattr(training, "can_pack", lambda _: False)
+    assert packed_loss == pytest.approx(loss_in(tmp_path / "padded"), rel=1e-5)
+    (fast, packed), (plain, padded) = seen
+    assert (fast, plain) == (trainer, "OrderedTrainer")
+    torch.testing.assert_close(packed, padded, rtol=1e-3, atol=1e-5)
+    assert "packed" not in (tmp_path / "packed/model/config.json").read_text()
+
+
+@pytest.mark.parametrize(
+    "decoding",
+    [Decoding(6, False, 0, None), Decoding(6, True, 0, None, True), Decoding(9, True, 3, 1, True)],
+)
+def test_packing_gives_the_padded_replies_and_scores(decoder, decoding, monkeypatch):
+    monkeypatch.setattr(packed_engine, "_TOKENS_PER_PASS", 90)
+    family = family_of(decoder)
+    prompts = prompts_for(family)
+    options = [ANSWERS[:count] for count in range(5)] if decoding.scored else ()
+    fast = open_local_engine("transformers", 3, VllmSettings(), source_of(decoder), family, 999)
+    plain = TransformersEngine(source_of(decoder), family, 3)
+    assert isinstance(fast, PackedEngine)
+    expected = dict(plain.generate(prompts, decoding, options))
+    for index, made in fast.generate(prompts, decoding, options):
+        own = expected.pop(index)
+        assert (made.text, made.cut) == (own.text, own.cut)
+        assert [made.log_prob, *made.scores] == pytest.approx([own.log_prob, *own.scores], abs=1e-3)
+    assert not expected
+    odds = [list(engine.log_odds(prompts, [40, 41], [40, 50])) for engine in (fast, plain)]
+    assert odds[0] == pytest.approx(odds[1], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"sliding_window": 8}, {"model_type": "gemma2"}, {"rope_parameters": {"rope_type": "dynamic"}}],
+)
+def test_models_that_packing_would_change_stay_padded(tiny_chat, change):
+    family = family_of(tiny_chat)
+    assert can_pack(family)
+    vars(family.config).update(change)
+    assert not can_pack(family)
