@@ -17,7 +17,7 @@ unexport RECIPE SET SITE
 ON_RECIPE = printf '%s' "$$NUMFILL_SET" | xargs $(BIN)/numfill $(1) "$$NUMFILL_RECIPE"
 
 .DEFAULT_GOAL := help
-.PHONY: help install demo run status fetch plan slurm test test-slow test-cluster test-all lint $(STAGES)
+.PHONY: help install demo run status fetch plan slurm test test-slow test-cluster test-all lint bench $(STAGES)
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' Makefile
@@ -67,6 +67,10 @@ $(CLUSTER)/.installed: pyproject.toml tests/cluster/requirements.txt
 	$(CLUSTER)/bin/python -m pip install --quiet -r tests/cluster/requirements.txt --editable .
 	$(CLUSTER)/bin/python -m pip uninstall --quiet --yes torchvision torchaudio torchcodec
 	touch $@
+
+bench: $(INSTALLED) ## Time training and inference against TRL and generate
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[bench]'
+	$(BIN)/python benchmarks/speed.py
 
 lint: $(INSTALLED) ## Run ruff and mypy
 	$(BIN)/ruff check .

@@ -62,6 +62,8 @@ def main() -> None:
     import torch
     from torch.optim.optimizer import register_optimizer_step_post_hook
 
+    from numfill.llm.allocator import keep_freed_memory
+
     name, model, file = sys.argv[1:]
     results, sys.stdout, started = sys.stdout, sys.stderr, time.perf_counter()
 
@@ -78,10 +80,12 @@ def main() -> None:
         started = time.perf_counter()
 
     register_optimizer_step_post_hook(after_step)
-    rows, folder = json.loads(Path(file).read_text()), Path(file).with_name(name)
+    rows, folder = json.loads(Path(file).read_text()), Path(file).with_name("output")
     if name == "ours":
         train_ours(model, rows, folder)
     else:  # Other settings can be tried by giving them, as JSON, for a name.
+        if name != "trl_default":  # Not one of TRL's settings, but its users could do the same.
+            keep_freed_memory()
         settings = TRL_SETTINGS[name] if name in TRL_SETTINGS else json.loads(name)
         train_trl(model, rows, folder, settings)
 

@@ -8,7 +8,7 @@ from torch import Tensor
 
 
 def make_lean(model: Any) -> Any:
-    """For the decoders that can be packed, in float32. Changes no parameter or name."""
+    """For the decoders that can be packed, in float32. Each gradient must exist beforehand."""
     for module in model.modules():
         if type(module) is torch.nn.Linear:
             module.forward = partial(_linear, module)  # type: ignore[method-assign]
@@ -16,9 +16,14 @@ def make_lean(model: Any) -> Any:
             module.forward = partial(_embed, module)  # type: ignore[method-assign]
         elif type(module).__name__.endswith("RMSNorm"):
             module.forward = partial(_normalize, module)
-        elif hasattr(module, "gate_proj") and model.config.hidden_act == "silu":
+        elif _is_plain_feed_forward(module) and model.config.hidden_act == "silu":
             module.forward = partial(_feed_forward, module)
     return model
+
+
+def _is_plain_feed_forward(module: torch.nn.Module) -> bool:
+    down = getattr(module, "down_proj", None)
+    return type(down) is torch.nn.Linear and down.bias is None
 
 
 def _linear(layer: torch.nn.Linear, inputs: Tensor) -> Tensor:
@@ -35,12 +40,15 @@ def _normalize(norm: Any, inputs: Tensor) -> Any:
 
 
 def _feed_forward(block: Any, inputs: Tensor) -> Any:
-    return block.down_proj(_Gate.apply(block.gate_proj(inputs), block.up_proj(inputs)))
+    return _GatedProduct.apply(block.gate_proj(inputs), block.up_proj(inputs), block.down_proj.weight)
+
+
+def _add_to_gradient(weight: Any, gradient: Tensor, inputs: Tensor) -> None:
+    """In place, where autograd would build a second gradient to add."""
+    weight.grad.addmm_(gradient.flatten(0, -2).T, inputs.flatten(0, -2))
 
 
 class _Product(torch.autograd.Function):
-    """Adds to the weight's gradient in place, where autograd would build a second one to add."""
-
     @staticmethod
     def forward(ctx: Any, inputs: Tensor, weight: Tensor) -> Tensor:
         ctx.save_for_backward(inputs if weight.requires_grad else None)
@@ -51,13 +59,12 @@ class _Product(torch.autograd.Function):
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, None]:
         (inputs,), weight = ctx.saved_tensors, ctx.weight
         if inputs is not None:
-            factors = gradient.flatten(0, -2).T, inputs.flatten(0, -2)
-            weight.grad = torch.mm(*factors) if weight.grad is None else weight.grad.addmm_(*factors)
+            _add_to_gradient(weight, gradient, inputs)
         return gradient @ weight if ctx.needs_input_grad[0] else None, None
 
 
 class _Lookup(torch.autograd.Function):
-    """Likewise, and touches only the rows that were used."""
+    """Touches only the gradient's rows that were used."""
 
     @staticmethod
     def forward(ctx: Any, ids: Tensor, table: Tensor, padding_id: int | None) -> Tensor:
@@ -66,8 +73,6 @@ class _Lookup(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[None, None, None]:
-        if ctx.table.grad is None:
-            ctx.table.grad = torch.zeros_like(ctx.table)
         learns = ctx.ids != (-1 if ctx.padding_id is None else ctx.padding_id)
         ctx.table.grad.index_add_(0, ctx.ids[learns], gradient[learns])
         return None, None, None
@@ -93,16 +98,20 @@ class _Normalize(torch.autograd.Function):
         return inputs, product.flatten(0, -2).sum(0), None
 
 
-class _Gate(torch.autograd.Function):
-    """`silu(gate) * up`, without keeping the first factor."""
+class _GatedProduct(torch.autograd.Function):
+    """`silu(gate) * up` through a matrix, keeping two wide tensors instead of four."""
 
     @staticmethod
-    def forward(ctx: Any, gate: Tensor, up: Tensor) -> Tensor:
+    def forward(ctx: Any, gate: Tensor, up: Tensor, weight: Tensor) -> Tensor:
         ctx.save_for_backward(gate, up)
-        return torch.nn.functional.silu(gate).mul_(up)
+        ctx.weight = weight
+        return torch.nn.functional.linear(torch.nn.functional.silu(gate).mul_(up), weight)
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
-        gate, up = ctx.saved_tensors
-        to_gate = torch.ops.aten.silu_backward(gradient * up, gate)
-        return to_gate, torch.nn.functional.silu(gate).mul_(gradient)
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
+        (gate, up), weight = ctx.saved_tensors, ctx.weight
+        opened, inner = torch.nn.functional.silu(gate), gradient @ weight
+        if weight.requires_grad:
+            _add_to_gradient(weight, gradient, opened * up)
+        opened.mul_(inner)
+        return torch.ops.aten.silu_backward(inner.mul_(up), gate), opened, None

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 import transformers
 
+from numfill.llm.allocator import keep_freed_memory
 from numfill.llm.answer_trainer import OrderedTrainer, answer_loss
 from numfill.llm.engine import parting_place
 from numfill.llm.families import IGNORED, Batch
@@ -23,7 +24,7 @@ from numfill.llm.row_order import FILLER
 from numfill.llm.training_job import TrainingRow
 
 # Enough to keep a CPU's matrix products at full speed. More would only cost memory.
-_TOKENS_PER_PASS = 640
+_TOKENS_PER_PASS = 576
 
 
 class PackedTrainer(OrderedTrainer):
@@ -57,10 +58,16 @@ class CpuTrainer(PackedTrainer):
     def __init__(
         self, model: Any, arguments: transformers.TrainingArguments, rows: Sequence[TrainingRow]
     ) -> None:
+        keep_freed_memory()
         super().__init__(make_lean(model), arguments, rows)
+        # Made once: fresh ones each step would scatter among the activations, and waste memory.
+        self._gradients = {p: torch.zeros_like(p) for p in model.parameters() if p.requires_grad}
 
     def training_step(self, model: Any, inputs: Batch, num_items_in_batch: Any = None) -> Any:
         model.train()
+        for parameter, gradient in self._gradients.items():
+            if parameter.grad is None:
+                parameter.grad = gradient.zero_()
         rows = [self._rows[place] for place in inputs["places"].tolist()]
         shared = parting_place([row.prompt[:-1] for row in rows]) if len(rows) > 1 else 0
         opening: Memory = {}
