@@ -16,9 +16,10 @@ from numfill.llm.transformers_engine import TransformersEngine
 from numfill.recipe import TrainSettings, VllmSettings
 
 ANSWERS = ["1", "1,234,567", "22", "9/11", "0.125"]
+SLOW = [pytest.param(name, marks=pytest.mark.slow) for name in ("mistral", "qwen2", "qwen3")]
 
 
-@pytest.fixture(scope="module", params=["llama", "mistral", "qwen2", "qwen3"])
+@pytest.fixture(scope="module", params=["llama", *SLOW])
 def decoder(request, tiny_chat, tmp_path_factory):
     """Between them: tied and untied heads, biases, normed queries and a padding token."""
     family, folder = family_of(tiny_chat), tmp_path_factory.mktemp(request.param)
@@ -102,7 +103,11 @@ def test_packing_gives_the_padded_replies_and_scores(decoder, decoding, monkeypa
 
 @pytest.mark.parametrize(
     "change",
-    [{"sliding_window": 8}, {"model_type": "gemma2"}, {"rope_parameters": {"rope_type": "dynamic"}}],
+    [
+        {"sliding_window": 8},
+        {"model_type": "gemma2"},
+        {"rope_parameters": {"rope_type": "dynamic"}},
+    ],
 )
 def test_models_that_packing_would_change_stay_padded(tiny_chat, change):
     family = family_of(tiny_chat)

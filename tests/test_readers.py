@@ -8,8 +8,12 @@ import openpyxl
 import pyarrow
 import pyarrow.parquet
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from files import headline, save
+from numfill.corpora import json_rows
+from numfill.errors import NumfillError
 
 NEWS = 'The café said "no", then;\nsold 1,500 pies.'
 TABLE = [
@@ -146,3 +150,22 @@ def test_bad_input_names_the_file_and_cause(numfill, name):
 def test_reference_files(numfill, shared, name, rows, answered):
     read = numfill("read", shared / name).rows
     assert (len(read), sum(isinstance(row["answer"], str) for row in read)) == (rows, answered)
+
+
+@given(st.lists(st.text(max_size=30), max_size=8), st.sampled_from(["[]", "lines"]), st.data())
+@settings(suppress_health_check=list(HealthCheck))
+def test_json_read_in_pieces_equals_json_read_whole(monkeypatch, texts, layout, data):
+    rows = [json.dumps({"a": text, "b": 1}, ensure_ascii=False) for text in texts]
+    text = f"[{', '.join(rows)}]\n" if layout == "[]" else "\n".join(rows)
+    cut = data.draw(st.integers(0, 2 * len(text)))
+    path = Path("rows.json")
+    path.write_text(text[:cut] + data.draw(st.sampled_from(["", " ", ",", "]", "{}"])))
+    monkeypatch.setattr(json_rows, "_CHUNK_CHARACTERS", 100)
+
+    def outcome(read):
+        try:
+            return list(read(path))
+        except NumfillError as error:
+            return str(error)
+
+    assert outcome(json_rows.json_rows) == outcome(json_rows._all_at_once)

@@ -1,6 +1,7 @@
 """Commands that take data files, and no recipe."""
 
 import json
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -13,14 +14,13 @@ def read(
     from numfill.corpora.readers import read_any
     from numfill.corpora.records import Problem
     from numfill.corpora.sources import source_file
-    from numfill.corpora.storage import as_dict
     from numfill.text.solutions import final_number
 
     for row in list(read_any(source_file(file))):  # All or nothing, should a late row be bad.
         if isinstance(row, Problem):
             shown = {"id": row.id, "question": row.question, "answer": final_number(row.solution)}
         else:
-            shown = as_dict(row)
+            shown = asdict(row)
             del shown["has_own_id"]
         print(json.dumps(shown))
 

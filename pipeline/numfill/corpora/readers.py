@@ -40,13 +40,15 @@ def read_any(path: Path) -> Iterator[Headline | Problem]:
         raise NumfillError(f"{path}: holds no rows")
 
 
-def read_headlines(path: Path) -> list[Headline]:
-    rows = []
+def each_headline(path: Path) -> Iterator[Headline]:
     for row in read_any(path):
         if not isinstance(row, Headline):
             raise NumfillError(f"{path}: holds maths problems, where headlines are needed")
-        rows.append(row)
-    return rows
+        yield row
+
+
+def read_headlines(path: Path) -> list[Headline]:
+    return list(each_headline(path))
 
 
 def read_gold(path: Path) -> list[Headline]:

@@ -13,6 +13,8 @@ RowId = int | str
 Span = tuple[int, int]
 
 _NOT_LETTERS_OR_DIGITS = regex.compile(r"[\W_]+")
+# Deleting these as bytes is much quicker than the pattern.
+_ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +30,8 @@ class Headline:
 
     def article_key(self) -> str:
         """Equal for two copies of an article that differ in dateline, case or punctuation."""
-        return _NOT_LETTERS_OR_DIGITS.sub("", split_dateline(self.news)[1]).casefold()
+        key = split_dateline(self.news)[1].encode().translate(None, _ASCII_MARKS).decode()
+        return (key if key.isascii() else _NOT_LETTERS_OR_DIGITS.sub("", key)).casefold()
 
     def fold(self, folds: int) -> int:
         """Rows of one article share a fold."""

@@ -6,14 +6,16 @@ import os
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import fields
 from pathlib import Path
 from typing import IO, Any, TypeVar
+
+from pydantic_core import from_json, to_json
 
 from numfill.errors import NumfillError
 
 Record = TypeVar("Record")
 _WORTH_REMEMBERING_BYTES = 32 << 20
+_SORTED_JSON = json.JSONEncoder(sort_keys=True)
 
 
 def cache_dir() -> Path:
@@ -64,17 +66,11 @@ def read_versioned(path: Path, newest: int) -> dict[str, Any]:
     return content
 
 
-def as_dict(record: Any) -> dict[str, Any]:
-    return {field.name: getattr(record, field.name) for field in fields(record)}
-
-
 @contextmanager
 def record_writer(path: Path) -> Iterator[Callable[[Any], object]]:
     """Yield a function that adds a record or a dict to a JSON Lines file."""
-    with atomic_write(path) as out:
-        yield lambda record: out.write(
-            json.dumps(record, ensure_ascii=False, default=as_dict) + "\n"
-        )
+    with atomic_write(path, binary=True) as out:
+        yield lambda record: out.write(to_json(record) + b"\n")
 
 
 def write_records(path: Path, records: Iterable[object]) -> None:
@@ -86,12 +82,12 @@ def write_records(path: Path, records: Iterable[object]) -> None:
 def read_records(path: Path, record_type: Callable[..., Record]) -> Iterator[Record]:
     with path.open("rb") as lines:
         for line in lines:
-            yield record_type(**json.loads(line))
+            yield record_type(**from_json(line, cache_strings="keys"))
 
 
 def digest(*values: object) -> str:
     """A stable hash of JSON values."""
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(_SORTED_JSON.encode(values).encode()).hexdigest()
 
 
 def file_digest(path: Path) -> str:

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,9 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import regex
-
 from numfill.corpora.decoding import read_text
+from numfill.corpora.json_rows import json_rows, opens_as_json
 from numfill.errors import NumfillError
 
 HeaderTest = Callable[[Collection[str]], bool]
@@ -22,11 +20,8 @@ AMBIGUOUS = object()
 
 _DELIMITERS = "\t,;|"
 _ROWS_ABOVE_HEADER = 30
+_OPENING_BYTES = 1024
 _LONGEST_CELL = 2**31 - 1
-_SPACE = regex.compile(r"\s*+")
-_OPENS_AS_JSON = regex.compile(r'\s*+(?:\[\s*+(?:[{\]]|$)|\{\s*+["}])')
-# Decimals stay text, so that 37.50 keeps its zero.
-_JSON = json.JSONDecoder(parse_float=str, parse_constant=lambda _: None, strict=False)
 
 
 class NoHeaderError(NumfillError):
@@ -51,17 +46,19 @@ def read_rows(path: Path, is_header: HeaderTest, expected: str) -> Iterator[Row]
     """Every row that is not empty. `expected` describes the columns that `is_header` wants."""
     try:
         with path.open("rb") as stream:
-            magic = stream.read(4)
+            opening = stream.read(_OPENING_BYTES)
     except OSError as error:
         raise NumfillError(f"{path}: cannot be read: {error.strerror}") from error
-    if magic == b"PAR1":
+    if opening.startswith(b"PAR1"):
         return _object_rows(path, _parquet_objects(path))
-    if magic == b"PK\x03\x04":
+    if opening.startswith(b"PK\x03\x04"):
         grids: Iterable[Iterable[Sequence[Any]]] = _sheets(path)
+    elif path.suffix.lower() == ".json" or opens_as_json(opening.decode("latin-1")):
+        return _object_rows(path, json_rows(path))
     else:
         text = read_text(path)
-        if _OPENS_AS_JSON.match(text) or path.suffix.lower() == ".json":
-            return _object_rows(path, _json_objects(path, text))
+        if opens_as_json(text):  # After a byte order mark.
+            return _object_rows(path, json_rows(path))
         grids = (_delimited(path, text, mark) for mark in _header_delimiters(text, is_header))
     for grid in grids:
         numbered = enumerate(grid, start=1)
@@ -88,25 +85,6 @@ def _object_rows(path: Path, objects: Iterable[Any]) -> Iterator[Row]:
             yield Row(place, {"value": item})
         elif item:
             yield _named(place, ((column_key(name), value) for name, value in item.items()))
-
-
-def _json_objects(path: Path, text: str) -> Iterator[Any]:
-    """The rows of an array, of JSON Lines, or of an object that wraps one array."""
-    position = 0
-    while (position := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
-        try:
-            value, position = _JSON.raw_decode(text, position)
-        except json.JSONDecodeError as error:
-            raise NumfillError(
-                f"{path}, line {error.lineno}, column {error.colno}: the JSON is cut off or "
-                f"malformed ({error.msg})"
-            ) from error
-        except (ValueError, RecursionError) as error:
-            raise NumfillError(f"{path}: a JSON value is too long or too deeply nested") from error
-        if isinstance(value, dict) and len(value) == 1:
-            (inner,) = value.values()
-            value = inner if isinstance(inner, list) else value
-        yield from value if isinstance(value, list) else [value]
 
 
 def _header_delimiters(text: str, is_header: HeaderTest) -> Iterator[str]:

@@ -40,7 +40,9 @@ def _normalize(norm: Any, inputs: Tensor) -> Any:
 
 
 def _feed_forward(block: Any, inputs: Tensor) -> Any:
-    return _GatedProduct.apply(block.gate_proj(inputs), block.up_proj(inputs), block.down_proj.weight)
+    return _GatedProduct.apply(
+        block.gate_proj(inputs), block.up_proj(inputs), block.down_proj.weight
+    )
 
 
 def _add_to_gradient(weight: Any, gradient: Tensor, inputs: Tensor) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from numfill.corpora.readers import read_gold, read_headlines, read_problems
+from numfill.corpora.readers import each_headline, read_gold, read_headlines, read_problems
 from numfill.corpora.records import Headline
 from numfill.corpora.sources import source_file
 from numfill.corpora.storage import digest, file_digest, record_writer, write_json, write_records
@@ -43,7 +43,7 @@ def _run(work: Workspace) -> Outcome:
     ids = submission_ids(test or evaluation, source_file(data.test or data.eval or ""), sample)
 
     pool, dropped = _training_pool(recipe, {row.article_key() for row in evaluation})
-    validation, train = _hold_out(pool, data.validation_rows, recipe.seed)
+    validation, train = _hold_out(pool, data.validation_rows)
     if data.max_train_rows:
         dropped += [(row.id, "over_max_train_rows") for row in train[data.max_train_rows :]]
         train = train[: data.max_train_rows]
@@ -60,7 +60,8 @@ def _run(work: Workspace) -> Outcome:
     counts = {name: len(rows) for name, rows in splits.items()}
     counts["problems"] = _copy_problems(recipe.maths_sources, work.out / "problems.jsonl")
 
-    trained_on = {row.article_key() for row in train}
+    answered = {row.article_key() for row in evaluation + test}
+    trained_on = answered.intersection(row.article_key() for row in train)
     overlap = {
         name: sum(row.article_key() in trained_on for row in splits[name])
         for name in ("eval", "test")
@@ -86,38 +87,35 @@ def _named_files(sources: list[str]) -> Iterator[tuple[str, Path]]:
 
 def _training_pool(
     recipe: Recipe, eval_articles: set[str]
-) -> tuple[list[Headline], list[tuple[int | str, str]]]:
-    """The usable rows, with ids unique across files, and the id and reason of each other row."""
-    pool: list[Headline] = []
+) -> tuple[list[list[Headline]], list[tuple[int | str, str]]]:
+    """Each article's usable rows, in an order that the seed alone decides, with ids unique across
+    files; and the id and reason of each other row."""
+    pool: dict[str, list[Headline]] = {}
     dropped: list[tuple[int | str, str]] = []
-    seen: set[str] = set()
+    seen: set[tuple[str, str, str]] = set()
     for name, path in _named_files(recipe.training_sources):
-        for row in read_headlines(path):
+        for row in each_headline(path):
             if row.answer is None:
                 raise NumfillError(f"{path}, id {row.id}: a training row needs an answer")
             row_id, article = f"{name}:{row.id}", row.article_key()
-            content = digest(article, row.masked_headline, row.answer)
+            place = digest(recipe.seed, article)
+            content = (place, row.masked_headline, row.answer)
             if recipe.data.drop_eval_overlap and article in eval_articles:
                 dropped.append((row_id, "article_in_eval"))
             elif content in seen:
                 dropped.append((row_id, "duplicate"))
             else:
                 seen.add(content)
-                pool.append(replace(row, id=row_id))
-    return pool, dropped
+                pool.setdefault(place, []).append(replace(row, id=row_id))
+    return [pool[place] for place in sorted(pool)], dropped
 
 
-def _hold_out(
-    pool: list[Headline], wanted: int, seed: int
-) -> tuple[list[Headline], list[Headline]]:
-    """Validation and training rows, by article, in an order that the seed alone decides."""
-    articles: dict[str, list[Headline]] = {}
-    for row in pool:
-        articles.setdefault(digest(seed, row.article_key()), []).append(row)
-    room = min(wanted, int(len(pool) * _LARGEST_VALIDATION_SHARE))
+def _hold_out(articles: list[list[Headline]], wanted: int) -> tuple[list[Headline], list[Headline]]:
+    """Validation and training rows, whole articles at a time."""
+    room = min(wanted, int(sum(map(len, articles)) * _LARGEST_VALIDATION_SHARE))
     validation: list[Headline] = []
     train: list[Headline] = []
-    for _, rows in sorted(articles.items()):
+    for rows in articles:
         fits = len(validation) + len(rows) <= room
         scorable = fits and all(is_answer(row.answer or "") for row in rows)
         (validation if scorable else train).extend(rows)

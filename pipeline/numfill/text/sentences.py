@@ -33,7 +33,7 @@ def split_sentences(text: str) -> list[str]:
     """Sentences, stripped. Splits fall only on white space, so no word is ever altered."""
     groups: list[list[str]] = []
     for segment in sentencex.segment("en", text):
-        for piece in filter(None, _AFTER_ASIDE.split(segment)):
+        for piece in filter(None, _AFTER_ASIDE.split(segment) if ")" in segment else [segment]):
             if groups and not _is_boundary(groups[-1][-1], piece):
                 groups[-1].append(piece)
             else:

@@ -50,14 +50,17 @@ def _reorderings(
     for repeats in Counter(movable).values():
         orders //= math.factorial(repeats)
     wanted = min(copies, orders - 1)
-    seen = {tuple(" ".join(movable).split())}
+    seen = {_without_spaces(movable)}
     texts: list[str] = []
     for _ in range(wanted * _DRAWS_PER_COPY):
         order = rng.sample(movable, len(movable))
-        words = tuple(" ".join(order).split())
-        if words not in seen:
-            seen.add(words)
+        if (letters := _without_spaces(order)) not in seen:
+            seen.add(letters)
             texts.append(" ".join(first + order + last))
             if len(texts) == wanted:
                 break
     return texts
+
+
+def _without_spaces(sentences: list[str]) -> bytes:
+    return "".join(sentences).encode().translate(None, b" \t\n")

@@ -36,6 +36,8 @@ def working(solution: str) -> str:
 
 def bare_number(text: str) -> str | None:
     """The number that the text is, or has in a box, without LaTeX, units or separators."""
+    if text.isascii() and text.isdecimal() and len(text) <= _LONGEST_ANSWER:
+        return text
     if box := _BOX.search(text):
         content = _BRACED.match(text[box.end() - 1 :][:_LONGEST_ANSWER])
         if content is None or _BOX.search(text, box.end()):
