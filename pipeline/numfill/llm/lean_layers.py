@@ -87,7 +87,7 @@ class _Normalize(torch.autograd.Function):
     def forward(ctx: Any, inputs: Tensor, weight: Tensor, epsilon: float) -> Tensor:
         squares = torch.linalg.vector_norm(inputs, dim=-1, keepdim=True).square_()
         scale = squares.div_(inputs.shape[-1]).add_(epsilon).rsqrt_()
-        unit = inputs * scale
+        unit: Tensor = inputs * scale
         ctx.save_for_backward(unit, scale, weight)
         return unit * weight
 

@@ -84,8 +84,8 @@ class CpuTrainer(PackedTrainer):
             torch.autograd.backward(loss)
             total += loss.detach()
         pairs = [pair for n in opening for pair in zip(opening[n], past[n], strict=True)]
-        if trained := [(original, copy.grad) for original, copy in pairs if copy.grad is not None]:
-            torch.autograd.backward(*zip(*trained, strict=True))
+        trained = [(original, copy.grad) for original, copy in pairs if copy.grad is not None]
+        torch.autograd.backward([pair[0] for pair in trained], [pair[1] for pair in trained])
         return total
 
 
