@@ -32,6 +32,7 @@ class Section(BaseModel):
         coerce_numbers_to_str=True,
         allow_inf_nan=False,
         defer_build=True,
+        validate_default=True,  # Else a default 1 and a given 1, now 1.0, differ in fingerprint.
     )
 
 
