@@ -94,3 +94,7 @@ def test_shortening_keeps_to_the_budget(body, budget):
     assert (
         len(shorten(f"{DATELINE} {body}", "Lee Wins ____", budget, count_words).split()) <= budget
     )
+
+
+def test_a_dateline_pasted_from_a_web_page():
+    assert split_dateline("(Oct\xa07,\xa02014) It rained.") == ("(Oct\xa07,\xa02014)", "It rained.")

@@ -1,23 +1,15 @@
 """The engine for masked models, which fill the blank in place, in one pass."""
 
 from collections.abc import Iterator
-from functools import cached_property
-from typing import Any
 
 import torch
 
 from numfill.llm.engine import Decoding, Generation, Options, Prompts, batches_by_length
-from numfill.llm.loading import free_memory, load_for_inference
+from numfill.llm.local_engine import LocalEngine
 from numfill.llm.masked_family import MaskedFamily
-from numfill.llm.model_source import ModelSource
 
 
-class MaskedEngine:
-    def __init__(self, source: ModelSource, family: MaskedFamily, batch_size: int) -> None:
-        self._source = source
-        self._family = family
-        self._batch_size = batch_size
-
+class MaskedEngine(LocalEngine[MaskedFamily]):
     def generate(
         self, prompts: Prompts, decoding: Decoding, options: Options = ()
     ) -> Iterator[tuple[int, Generation]]:
@@ -37,11 +29,3 @@ class MaskedEngine:
                     for answer in [reply, *(options[index] if options else [])]
                 )
                 yield index, Generation(reply, False, own, scores)
-
-    def close(self) -> None:
-        self.__dict__.pop("_model", None)
-        free_memory()
-
-    @cached_property
-    def _model(self) -> Any:
-        return load_for_inference(self._source, self._family)

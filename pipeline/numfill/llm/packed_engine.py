@@ -2,16 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import torch
 
 from numfill.llm.engine import Decoding, Generation, Options, Prompts, parting_place
 from numfill.llm.families import Family
-from numfill.llm.loading import free_memory, load_for_inference
-from numfill.llm.logit_filters import NumberConstraint, RowSampler
-from numfill.llm.model_source import ModelSource
+from numfill.llm.local_engine import LocalEngine
+from numfill.llm.logit_filters import RowSampler
 from numfill.llm.packing import (
     Memory,
     Segment,
@@ -37,12 +35,7 @@ class _Reply:
     log_prob: float = 0.0
 
 
-class PackedEngine:
-    def __init__(self, source: ModelSource, family: Family, batch_size: int) -> None:
-        self._source = source
-        self._family = family
-        self._batch_size = batch_size
-
+class PackedEngine(LocalEngine[Family]):
     def generate(
         self, prompts: Prompts, decoding: Decoding, options: Options = ()
     ) -> Iterator[tuple[int, Generation]]:
@@ -67,19 +60,10 @@ class PackedEngine:
         for _, (logits,) in self._read(segments):
             yield float(logits[first[place]] - logits[second[place]])
 
-    def close(self) -> None:
-        self.__dict__.pop("_model", None)
-        free_memory()
-
-    @cached_property
-    def _model(self) -> Any:
-        model = load_for_inference(self._source, self._family)
+    def _load(self) -> Any:
+        model = super()._load()
         use_packed_attention(model)
         return model
-
-    @cached_property
-    def _constraint(self) -> NumberConstraint:
-        return NumberConstraint(self._family)
 
     def _read(self, segments: Sequence[Segment]) -> Iterator[tuple[Segment, torch.Tensor]]:
         """Each with its wanted logits."""

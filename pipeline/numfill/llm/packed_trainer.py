@@ -46,7 +46,8 @@ class PackedTrainer(OrderedTrainer):
     ) -> Any:
         segments = [_segment(self._rows[place], 0, {}) for place in inputs["places"].tolist()]
         outputs = model(**packed_inputs(segments, inputs["labels"].device))
-        return answer_loss(outputs, inputs["labels"], num_items_in_batch)
+        # The divisor counts every rank's labels, and DeepSpeed then averages over the ranks.
+        return answer_loss(outputs, inputs["labels"], num_items_in_batch) * self.args.world_size
 
 
 class CpuTrainer(PackedTrainer):

@@ -3,7 +3,6 @@
 import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
@@ -19,18 +18,12 @@ from numfill.llm.engine import (
     parting_place,
 )
 from numfill.llm.families import Batch, ChatFamily, GenerativeFamily
-from numfill.llm.loading import free_memory, load_for_inference
-from numfill.llm.logit_filters import NumberConstraint, RowSampler
-from numfill.llm.model_source import ModelSource
+from numfill.llm.local_engine import LocalEngine
+from numfill.llm.logit_filters import RowSampler
 from numfill.llm.reply_scoring import ReadPrompt
 
 
-class TransformersEngine:
-    def __init__(self, source: ModelSource, family: GenerativeFamily, batch_size: int) -> None:
-        self._source = source
-        self._family = family
-        self._batch_size = batch_size
-
+class TransformersEngine(LocalEngine[GenerativeFamily]):
     def generate(
         self, prompts: Prompts, decoding: Decoding, options: Options = ()
     ) -> Iterator[tuple[int, Generation]]:
@@ -58,18 +51,6 @@ class TransformersEngine:
             next_logits = (self._forward(batch).logits[0, -1] for batch in batches)
         for logits in next_logits:
             yield float(logits[first[parting]] - logits[second[parting]])
-
-    def close(self) -> None:
-        self.__dict__.pop("_model", None)
-        free_memory()
-
-    @cached_property
-    def _model(self) -> Any:
-        return load_for_inference(self._source, self._family)
-
-    @cached_property
-    def _constraint(self) -> NumberConstraint:
-        return NumberConstraint(self._family)
 
     def _generate_batch(
         self, prompts: Prompts, decoding: Decoding, reused: Batch

@@ -34,7 +34,7 @@ def import_vllm() -> Any:
     """vLLM reads some of its environment as it is imported."""
     for name, value in _DEFAULT_ENVIRONMENT.items():
         os.environ.setdefault(name, value)
-    import vllm
+    import vllm.sampling_params
 
     return vllm
 

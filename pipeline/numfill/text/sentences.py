@@ -4,7 +4,7 @@ import regex
 import sentencex
 
 # "(Oct 7, 2014  12:40 PM CDT)". NumHG writes "(NoneDate)" where it has none.
-_DATELINE = regex.compile(r"\s*\((?:NoneDate|\p{L}{3,9}\.? \d{1,2}, \d{4}[^()]{0,30})\)")
+_DATELINE = regex.compile(r"\s*\((?:NoneDate|\p{L}{3,9}\.?\s\d{1,2},\s\d{4}[^()]{0,30})\)")
 
 # Where sentencex needs correcting on news: it runs on after "(An aside.)", and it stops at
 # "Ms. Lee", "5 p.m. Monday", "—Feb. 17", "3 lbs. of" and "Why? she asked".
