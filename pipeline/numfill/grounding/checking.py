@@ -8,7 +8,7 @@ from numfill.grounding.features import describe
 from numfill.text.numerals import in_digits, same_number
 from numfill.text.quantities import quantities_in
 
-# The least probability at which a number passes. Chosen on validation rows.
+# The least probability at which a number passes. benchmarks/check_rates.py shows its effect.
 _ENOUGH = 0.1
 _RESTATEMENTS = ("copy", "words", "rescaled", "separators")
 
