@@ -10,7 +10,6 @@ number, so the model's scores are the same for all three, and are read from the 
 import argparse
 import json
 import random
-from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
@@ -54,7 +53,6 @@ def main() -> None:
     options = parser.parse_args()
 
     rng, chooser = random.Random(0), open_finished_run(options.run_dir).chooser
-    chooser = replace(chooser, mode="grounded")
     flags: dict[str, list[bool]] = {"true": [], "invented": [], "swapped": []}
     for case in stored_cases(options.run_dir, options.split):
         masked = case.row.masked_headline

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import redirect_stdout
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
@@ -96,7 +96,7 @@ class Filler:
         return verdicts
 
     def _verdict(self, written: str, digits: str, case: Case) -> Verdict:
-        chooser = replace(self._run.chooser, mode="grounded")
+        chooser = self._run.chooser
         if support := support_for(digits, case, chooser):
             return Verdict(written, True, None, _evidence(case.row.news, support.evidence))
         shares = chooser.shares(case)

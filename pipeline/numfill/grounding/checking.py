@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from numfill.corpora.records import BLANK, Candidate
 from numfill.grounding.choosing import Case, Chooser
-from numfill.grounding.features import describe
 from numfill.text.numerals import in_digits, same_number
 from numfill.text.quantities import quantities_in
 
@@ -37,7 +36,7 @@ def support_for(number: str, case: Case, chooser: Chooser) -> Candidate | None:
     """
     ways = [
         way
-        for way in describe(case.row.news, case.row.masked_headline).ways
+        for way in case.described.ways
         if same_number(way.answer, number) and way.kind not in ("guess", "off_scale")
     ]
     shares, total, best = chooser.shares(case), 0.0, None

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from numfill.corpora.records import Candidate, Headline, Prediction, Reply
-from numfill.grounding.features import describe
+from numfill.grounding.features import Described, describe
 from numfill.grounding.fitting import Table, fit_weights, probabilities
 from numfill.grounding.ranker import Ranker
 from numfill.text.numerals import same_number
@@ -65,8 +65,12 @@ class Case:
         return found if found and found.calculation else None
 
     @cached_property
+    def described(self) -> Described:
+        return describe(self.row.news, self.row.masked_headline)
+
+    @cached_property
     def _derivable(self) -> list[Candidate]:
-        return Ranker().rank(describe(self.row.news, self.row.masked_headline))
+        return Ranker().rank(self.described)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from numfill.llm.packing import (
     Memory,
     Segment,
     packed_inputs,
+    shared_opening,
     use_packed_attention,
     wanted_logits,
     within_budget,
@@ -76,7 +77,7 @@ class PackedEngine(LocalEngine[Family]):
     def _read_opening(self, prompts: Prompts) -> tuple[int, Memory]:
         """What all the prompts open with. A few-shot prompt is mostly that."""
         opening: Memory = {}
-        shared = parting_place([prompt[:-1] for prompt in prompts]) if len(prompts) > 1 else 0
+        shared = shared_opening(prompts)
         if shared:
             next(self._read([Segment(prompts[0][:shared], wanted=0, kept=opening)]))
         return shared, opening

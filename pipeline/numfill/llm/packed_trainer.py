@@ -9,13 +9,13 @@ import transformers
 
 from numfill.llm.allocator import keep_freed_memory
 from numfill.llm.answer_trainer import OrderedTrainer, answer_loss
-from numfill.llm.engine import parting_place
 from numfill.llm.families import IGNORED, Batch
 from numfill.llm.lean_layers import make_lean
 from numfill.llm.packing import (
     Memory,
     Segment,
     packed_inputs,
+    shared_opening,
     use_packed_attention,
     wanted_logits,
     within_budget,
@@ -70,7 +70,7 @@ class CpuTrainer(PackedTrainer):
             if parameter.grad is None:
                 parameter.grad = gradient.zero_()
         rows = [self._rows[place] for place in inputs["places"].tolist()]
-        shared = parting_place([row.prompt[:-1] for row in rows]) if len(rows) > 1 else 0
+        shared = shared_opening([row.prompt for row in rows])
         opening: Memory = {}
         if shared:
             segment = Segment(rows[0].prompt[:shared], wanted=0, kept=opening)

@@ -12,6 +12,7 @@ from typing import Any
 import torch
 import transformers
 
+from numfill.llm.engine import Prompts, parting_place
 from numfill.llm.families import Batch, ChatFamily, Family
 
 # By layer: the keys and values of tokens that have been read.
@@ -75,6 +76,11 @@ def wanted_logits(model: Any, inputs: Batch) -> torch.Tensor:
     with _only_at(model.get_decoder().layers[-1].mlp, inputs["logits_to_keep"]):
         logits: torch.Tensor = model(**inputs).logits[0]
     return logits
+
+
+def shared_opening(prompts: Prompts) -> int:
+    """How many tokens can be read once for all. Each prompt keeps its last, which gives logits."""
+    return parting_place([prompt[:-1] for prompt in prompts]) if len(prompts) > 1 else 0
 
 
 def within_budget(segments: Sequence[Segment], tokens: int) -> Iterator[list[Segment]]:

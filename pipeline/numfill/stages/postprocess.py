@@ -37,7 +37,8 @@ def _run(work: Workspace) -> Outcome:
         counts = ", ".join(f"{mode} {count}" for mode, count in correct.items())
         outcome.notes.append(f"auto chose {chooser.mode} (right of {len(validation)}: {counts})")
     for split in SPLITS:
-        cases, predictions = _cases(work, split), []
+        cases = validation if split == "validation" else _cases(work, split)
+        predictions = []
         with progress(f"postprocess: {split}", len(cases)) as advance:
             for case in cases:
                 predictions.append(chooser.predict(case))
