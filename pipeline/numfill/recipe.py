@@ -177,9 +177,12 @@ class SubmitSettings(Section):
     answers: Literal["written", "numeric"] = "written"
 
 
-class Recipe(Section):
+class RunSettings(Section):
     run_dir: Name
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+
+
+class Recipe(RunSettings):
     reuse_siblings: bool = True
     model: ModelSettings
     data: DataSettings

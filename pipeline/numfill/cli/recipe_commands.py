@@ -45,8 +45,10 @@ def stage_command(name: str) -> Callable[..., None]:
 
 def status(recipe: RecipeName, overrides: Overrides = None) -> None:
     """Show which stages are done, stale or still to do, and the run's Slurm jobs."""
+    from numfill.runs.manifest import describe_counts
     from numfill.runs.recipe_files import load_recipe
-    from numfill.runs.runner import describe_counts, run_dir_of, stage_states
+    from numfill.runs.run_folder import run_dir_of
+    from numfill.runs.runner import stage_states
     from numfill.runs.slurm.queue import describe_jobs
 
     settings = load_recipe(recipe, overrides or [])
@@ -80,8 +82,10 @@ def keeping_finished_work() -> Iterator[None]:
 def _run_and_report(name: str, overrides: Sequence[str], targets: Sequence[str]) -> None:
     from numfill.corpora.storage import read_json
     from numfill.report.score_text import format_metrics
+    from numfill.runs.manifest import describe_counts
     from numfill.runs.recipe_files import load_recipe
-    from numfill.runs.runner import describe_counts, run_dir_of, run_stages
+    from numfill.runs.run_folder import run_dir_of
+    from numfill.runs.runner import run_stages
 
     recipe = load_recipe(name, overrides)
     with keeping_finished_work():

@@ -8,7 +8,8 @@ from pathlib import Path
 from numfill.errors import NumfillError
 from numfill.recipe import Recipe
 from numfill.runs.recipe_files import with_overrides
-from numfill.runs.runner import needed_stages, run_dir_of, run_stages
+from numfill.runs.run_folder import run_dir_of
+from numfill.runs.runner import needed_stages, run_stages
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ from numfill.report.table_formats import as_csv, as_latex, as_markdown
 from numfill.runs.ablation import RUNGS, Ladder
 from numfill.runs.comparing import evaluated_answers
 from numfill.runs.manifest import whole_stage
-from numfill.runs.runner import run_dir_of
+from numfill.runs.run_folder import run_dir_of
 
 
 def write_tables(ladders: Sequence[Ladder], stem: Path) -> str:

@@ -60,6 +60,12 @@ class Manifest:
         write_json(folder / MANIFEST, asdict(self))
 
 
+def describe_counts(manifest: Manifest) -> str:
+    dropped = ", ".join(f"{count} {reason}" for reason, count in manifest.dropped.items())
+    counts = f"{manifest.rows_in} rows in, {manifest.rows_out} out"
+    return f"{counts} (dropped: {dropped})" if dropped else counts
+
+
 def describe_outputs(folder: Path) -> dict[str, dict[str, Any]]:
     return {
         path.relative_to(folder).as_posix(): {

@@ -15,7 +15,8 @@ from numfill.llm.loading import empty_model
 from numfill.llm.memory import MemoryModel, ModelShape
 from numfill.llm.model_source import find_model
 from numfill.recipe import AugmentSettings, Recipe
-from numfill.runs.runner import finished_stages, run_dir_of, run_stages
+from numfill.runs.run_folder import run_dir_of
+from numfill.runs.runner import finished_stages, run_stages
 
 _ROWS_TOKENIZED = 1000
 

@@ -10,12 +10,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from numfill.errors import NumfillError
+from numfill.recipe import RunSettings
 from numfill.runs.manifest import MANIFEST, Manifest, read_manifest
-from numfill.stages.contract import Stage
 
 log = logging.getLogger(__name__)
 
 _SET_ASIDE = "set-aside"
+
+
+def run_dir_of(settings: RunSettings) -> Path:
+    return Path(settings.run_dir).expanduser()
 
 
 @dataclass(frozen=True)
@@ -40,57 +44,57 @@ class RunFolder:
         finally:
             lock.release()
 
-    def unfinished(self, stage: Stage, fingerprint: str) -> Path:
+    def unfinished(self, stage: str, fingerprint: str) -> Path:
         """Named by fingerprint, so changed settings never meet another's checkpoints."""
-        return self.path / "unfinished" / f"{stage.name}-{fingerprint[:12]}"
+        return self.path / "unfinished" / f"{stage}-{fingerprint[:12]}"
 
-    def reuse(self, stage: Stage, fingerprint: str, *, siblings: bool) -> Path | None:
+    def reuse(self, stage: str, fingerprint: str, *, precious: bool, siblings: bool) -> Path | None:
         """Install a finished result with this fingerprint, if there is one, and say whose."""
         draft = self.unfinished(stage, fingerprint)
-        own = [draft, *sorted((self.path / _SET_ASIDE).glob(f"{stage.name}-*"))]
+        own = [draft, *sorted((self.path / _SET_ASIDE).glob(f"{stage}-*"))]
         for folder in own + (self._sibling_folders(stage) if siblings else []):
             manifest = _finished(folder, fingerprint)
             if manifest is None:
                 continue
             if folder in own:
-                self.install(stage, folder)
+                self.install(stage, folder, precious=precious)
                 return folder
             with suppress(FileNotFoundError):  # The sibling may be replacing it just now.
                 _copy(manifest, folder, draft)
             if _finished(draft, fingerprint):
-                self.install(stage, draft)
+                self.install(stage, draft, precious=precious)
                 return folder
         return None
 
-    def install(self, stage: Stage, finished: Path) -> None:
-        place = self.path / stage.name
+    def install(self, stage: str, finished: Path, *, precious: bool) -> None:
+        place = self.path / stage
         if place.exists():
-            self._retire(stage, place)
+            self._retire(stage, place, precious=precious)
         finished.rename(place)
         with suppress(OSError):
             finished.parent.rmdir()
 
-    def _retire(self, stage: Stage, place: Path) -> None:
+    def _retire(self, stage: str, place: Path, *, precious: bool) -> None:
         """Delete a folder only if numfill wrote all of it and can cheaply write it again."""
         manifest = read_manifest(place)
-        if manifest and not (stage.precious and manifest.outputs):
+        if manifest and not (precious and manifest.outputs):
             present = {path.name for path in place.iterdir()} - {MANIFEST}
             if present <= set(manifest.outputs) - set(manifest.altered_files(place)):
                 shutil.rmtree(place)
                 return
-        names = (self.path / _SET_ASIDE / f"{stage.name}-{n}" for n in itertools.count(1))
+        names = (self.path / _SET_ASIDE / f"{stage}-{n}" for n in itertools.count(1))
         aside = next(name for name in names if not name.exists())
         aside.parent.mkdir(exist_ok=True)
         place.rename(aside)
-        log.info("%s: the earlier folder is kept as %s", stage.name, aside)
+        log.info("%s: the earlier folder is kept as %s", stage, aside)
 
-    def _sibling_folders(self, stage: Stage) -> list[Path]:
+    def _sibling_folders(self, stage: str) -> list[Path]:
         """Only this user's: in a shared folder, anyone could plant a manifest."""
         here, found = self.path.resolve(), []
         for run in sorted(here.parent.glob("*")):
             with suppress(OSError):
-                if run != here and (run / stage.name).stat().st_uid == here.stat().st_uid:
-                    found.append(run / stage.name)
+                if run != here and (run / stage).stat().st_uid == here.stat().st_uid:
+                    found.append(run / stage)
         return found
 
 

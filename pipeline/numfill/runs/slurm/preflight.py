@@ -8,7 +8,8 @@ from numfill.errors import NumfillError
 from numfill.llm.asking import Asking
 from numfill.llm.model_source import find_model
 from numfill.recipe import Recipe
-from numfill.runs.runner import STAGES, run_dir_of
+from numfill.runs.run_folder import run_dir_of
+from numfill.runs.runner import STAGES
 from numfill.runs.slurm.jobs import job_size
 from numfill.runs.slurm.site import Site
 

@@ -14,8 +14,8 @@ from numfill.llm.model_source import ModelSource
 from numfill.llm.native import conversion_folder
 from numfill.recipe import Recipe
 from numfill.runs.fetching import fetch_for_recipe, models_of
-from numfill.runs.run_folder import RunFolder
-from numfill.runs.runner import finished_stages, needed_stages, run_dir_of, run_stages
+from numfill.runs.run_folder import RunFolder, run_dir_of
+from numfill.runs.runner import finished_stages, needed_stages, run_stages
 from numfill.runs.slurm.jobs import Job, make_job
 from numfill.runs.slurm.preflight import faults, misfits
 from numfill.runs.slurm.queue import (
