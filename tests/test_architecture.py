@@ -4,10 +4,10 @@ from files import ROOT
 
 PACKAGE = ROOT / "pipeline" / "numfill"
 FLOORS = [
-    {"text", "errors", "progress", "shipped", "__init__"},
+    {"text", "errors", "progress", "shipped", "child_process", "__init__"},
     {"corpora", "report", "recipe"},
     {"llm", "grounding"},
-    {"stages"},
+    {"stages", "qnli"},
     {"runs"},
     {"filler"},
     {"cli"},

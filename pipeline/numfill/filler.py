@@ -15,6 +15,7 @@ from numfill.grounding.choosing import Case
 from numfill.grounding.features import describe
 from numfill.grounding.reading import sentence_around
 from numfill.runs.finished import open_finished_run
+from numfill.text.limits import refuse_oversized
 
 __all__ = ["Evidence", "Filled", "Filler", "NumfillError", "Verdict"]
 
@@ -84,6 +85,7 @@ class Filler:
         verdicts: list[list[Verdict]] = []
         rows, numbers = [], []
         for place, (news, headline) in enumerate(pairs):
+            refuse_oversized("headline", [headline], f"row {place}")
             if "___" in headline:
                 raise NumfillError(f"row {place}: a finished headline cannot hold a blank")
             verdicts.append([])
@@ -121,6 +123,7 @@ class Filler:
 def _article(news: str, place: int) -> str:
     if not news.strip():
         raise NumfillError(f"row {place}: the article is empty")
+    refuse_oversized("article", [news], f"row {place}")
     return news
 
 

@@ -15,14 +15,14 @@ from pydantic import (
 )
 
 
-def _as_list(value: object) -> object:
+def as_list(value: object) -> object:
     if value is None:
         return []
-    return [value] if isinstance(value, str) else value
+    return [value] if isinstance(value, str | int) else value
 
 
 Name = Annotated[str, Field(min_length=1)]
-Names = Annotated[list[Name], BeforeValidator(_as_list)]
+Names = Annotated[list[Name], BeforeValidator(as_list)]
 
 
 class Section(BaseModel):
@@ -49,6 +49,7 @@ class DataSettings(Section):
     test: Name | None = None
     sample_submission: Name | None = None
     require_test: bool = False
+    skip_bad_rows: bool = False
     drop_eval_overlap: bool = True
     validation_rows: NonNegativeInt = 500
     max_train_rows: PositiveInt | None = None

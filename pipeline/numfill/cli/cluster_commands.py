@@ -63,7 +63,7 @@ def slurm(
         raise NumfillError(f"no site profile. Copy {example} to site.yaml, and fill it in.")
     else:
         jobs = submit(settings, load_site(site), targets)
-        lines = [f"job {job.id} {job.name}: log {job.log}" for job in jobs]
+        lines = list(map(str, jobs))
     print("\n".join(lines) or "every stage is up to date")
 
 

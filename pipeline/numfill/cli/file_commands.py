@@ -12,7 +12,7 @@ def read(
 ) -> None:
     """Print a data file as numfill understands it, as JSON Lines."""
     from numfill.corpora.readers import read_any
-    from numfill.corpora.records import Problem
+    from numfill.corpora.records import Pair, Problem
     from numfill.corpora.sources import source_file
     from numfill.text.solutions import final_number
 
@@ -21,7 +21,7 @@ def read(
             shown = {"id": row.id, "question": row.question, "answer": final_number(row.solution)}
         else:
             shown = asdict(row)
-            del shown["has_own_id"]
+            del shown["options" if isinstance(row, Pair) else "has_own_id"]
         print(json.dumps(shown))
 
 

@@ -13,10 +13,13 @@ from numfill.cli import (
     cluster_commands,
     file_commands,
     headline_commands,
+    qnli_commands,
     recipe_commands,
     study_commands,
 )
 from numfill.errors import PAUSED_EXIT, NumfillError, Paused
+
+_INTERRUPTED_EXIT = 130
 
 
 def _show_version(asked: bool) -> None:
@@ -48,6 +51,10 @@ def build_app() -> typer.Typer:
     app.command()(cluster_commands.convert)
     app.command()(file_commands.read)
     app.command()(file_commands.score)
+    qnli = typer.Typer(no_args_is_help=True, help="Inference between statements with numbers.")
+    for action in (qnli_commands.train, qnli_commands.search, qnli_commands.predict):
+        qnli.command()(action)
+    app.add_typer(qnli, name="qnli")
     for name, summary in recipe_commands.STAGE_SUMMARIES.items():
         app.command(name, help=summary, rich_help_panel="Stages (each runs any that it needs)")(
             recipe_commands.stage_command(name)
@@ -67,6 +74,10 @@ def main() -> None:
     except NumfillError as error:
         log.error("numfill: %s", error)
         sys.exit(2)
+    except SystemExit as stop:
+        if stop.code == _INTERRUPTED_EXIT:  # What typer makes of Ctrl-C.
+            log.error("numfill: interrupted. Finished work is kept: the same command continues it.")
+        raise
     except Paused as pause:
         log.info("%s", pause)
         sys.exit(PAUSED_EXIT)

@@ -1,13 +1,9 @@
 """Commands that take a recipe."""
 
-import logging
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 import typer
-
-log = logging.getLogger(__name__)
 
 STAGE_SUMMARIES = {
     "prepare": "Read the data, drop leaks and hold validation rows out.",
@@ -59,24 +55,18 @@ def status(recipe: RecipeName, overrides: Overrides = None) -> None:
 
 
 def fetch(recipe: Annotated[str | None, _RECIPE] = None, overrides: Overrides = None) -> None:
-    """Download the public data sets into data/, or a recipe's data and models."""
-    from numfill.runs.fetching import fetch_for_recipe, fetch_public_data
-    from numfill.runs.recipe_files import load_recipe
+    """Download the public data sets into data/, or the data and models of a recipe or of qnli."""
+    from numfill.runs.fetching import fetch_for_qnli, fetch_for_recipe, fetch_public_data
+    from numfill.runs.recipe_files import load_qnli_recipe, load_recipe
 
-    paths = (
-        fetch_for_recipe(load_recipe(recipe, overrides or [])) if recipe else fetch_public_data()
-    )
+    if recipe is None:
+        paths = fetch_public_data()
+    elif recipe == "qnli":
+        paths = fetch_for_qnli(load_qnli_recipe(overrides or [], "runs/qnli"))
+    else:
+        paths = fetch_for_recipe(load_recipe(recipe, overrides or []))
     for path in paths:
         print(path)
-
-
-@contextmanager
-def keeping_finished_work() -> Iterator[None]:
-    try:
-        yield
-    except KeyboardInterrupt:
-        log.error("numfill: interrupted. Finished work is kept: the same command continues it.")
-        raise typer.Exit(130) from None
 
 
 def _run_and_report(name: str, overrides: Sequence[str], targets: Sequence[str]) -> None:
@@ -88,8 +78,7 @@ def _run_and_report(name: str, overrides: Sequence[str], targets: Sequence[str])
     from numfill.runs.runner import run_stages
 
     recipe = load_recipe(name, overrides)
-    with keeping_finished_work():
-        manifests = run_stages(recipe, targets)
+    manifests = run_stages(recipe, targets)
     for target in targets:
         folder, manifest = run_dir_of(recipe) / target, manifests[target]
         if target == "evaluate":

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from numfill.cli.recipe_commands import Overrides, RecipeName, keeping_finished_work
+from numfill.cli.recipe_commands import Overrides, RecipeName
 from numfill.errors import NumfillError
 
 log = logging.getLogger(__name__)
@@ -41,11 +41,10 @@ def ablate(
     if cancel:
         print(f"cancelled {len(cancel_ladders(ladders))} jobs")
     elif profile and (jobs := submit_ladders(ladders, profile)):
-        print(*(f"job {job.id} {job.name}: log {job.log}" for job in jobs), sep="\n")
+        print(*jobs, sep="\n")
         log.info("ablate: once the jobs have ended, the same command prints the table")
     else:
-        with keeping_finished_work():
-            run_ladders(ladders)
+        run_ladders(ladders)
         stem = ablation_folder(settings) / ("table-equal-steps" if equal_steps else "table")
         print(write_tables(ladders, stem), end="")
         log.info("ablate: saved as %s.md, .csv and .tex", stem)

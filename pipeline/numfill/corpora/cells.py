@@ -1,7 +1,7 @@
 """One cell of a row, as text, an id or an answer."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 
 import regex
@@ -9,6 +9,7 @@ import regex
 from numfill.corpora.records import RowId
 from numfill.corpora.tables import AMBIGUOUS, Row
 from numfill.errors import NumfillError
+from numfill.text.limits import refuse_oversized
 
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
 _SPREADSHEET_DATE = regex.compile(
@@ -22,6 +23,8 @@ _SURROGATE = regex.compile(r"[\ud800-\udfff]")
 
 def text_cell(row: Row, names: Sequence[str]) -> str | None:
     """The first of these columns that the row has, stripped. None if absent or empty."""
+    if row.fault:
+        raise NumfillError(f"{row.place}: {row.fault}")
     name = next((name for name in names if name in row.cells), None)
     value = row.cells[name] if name else None
     if value is AMBIGUOUS:
@@ -38,6 +41,22 @@ def text_cell(row: Row, names: Sequence[str]) -> str | None:
     return text or None
 
 
+def required_cell(row: Row, names: Sequence[str], what: str) -> str:
+    text = text_cell(row, names)
+    if text is None:
+        raise NumfillError(f"{row.place}: {what} is missing or empty")
+    return text
+
+
+def has_column(columns: Collection[str], names: Iterable[str]) -> bool:
+    return any(name in columns for name in names)
+
+
+def id_or_position(row: Row, position: int) -> RowId:
+    own = id_cell(row)
+    return position if own is None else own
+
+
 def id_cell(row: Row) -> RowId | None:
     text = text_cell(row, ["id"])
     return int(text) if text and isinstance(row.cells["id"], int) else text
@@ -46,6 +65,7 @@ def id_cell(row: Row) -> RowId | None:
 def answer_cell(row: Row, names: Sequence[str]) -> str | None:
     """An answer as written, unless a spreadsheet has plainly rewritten it."""
     answer = text_cell(row, names)
+    refuse_oversized("answer", [answer], row.place)
     if answer and _SPREADSHEET_DATE.fullmatch(answer):
         raise NumfillError(
             f"{row.place}: the answer {answer!r} is a date, as a spreadsheet makes of 9/11. "

@@ -6,6 +6,7 @@ import os
 import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote
 
 from numfill.corpora.storage import atomic_write
 from numfill.errors import NumfillError
@@ -17,7 +18,9 @@ DATA_DIR = Path("data")
 HUB_REVISIONS = {
     "openai/gsm8k": "740312add88f781978c0658806c59bc2815b9866",
     "meta-math/MetaMathQA": "aa4f34d3d2d3231299b5b03d9b3e5a20da45aa18",
+    "NLPFin/Quantitative101": "ed1c0822c0deed90a44f9ee8fc20541c118902d7",
 }
+NATURAL_PAIR_SETS = ("AWPNLI", "NewsNLI", "RTE_Quant")
 _NUMHG_COMMIT = "8af1da4f92bfc62bc7edf937f6546d2633d383c7"
 _TIMEOUT_SECONDS = 60
 _CHUNK_BYTES = 1 << 20
@@ -35,9 +38,13 @@ def public_files() -> list[PublicFile]:
     github = os.environ.get("NUMFILL_GITHUB_RAW", "https://raw.githubusercontent.com").rstrip("/")
 
     def on_hub(repo: str, file: str, name: str) -> PublicFile:
-        url = f"{hub}/datasets/{repo}/resolve/{HUB_REVISIONS[repo]}/{file}"
-        return PublicFile(url, DATA_DIR / "maths" / name)
+        url = f"{hub}/datasets/{repo}/resolve/{HUB_REVISIONS[repo]}/{quote(file)}"
+        return PublicFile(url, DATA_DIR / name)
 
+    pair_files = {name: name for name in NATURAL_PAIR_SETS} | {
+        f"stress_{part}": f"QNLI-Stress Test/QNLI-Stress Test_{part}"
+        for part in ("train", "dev", "test")
+    }
     return [
         *(
             PublicFile(
@@ -46,8 +53,12 @@ def public_files() -> list[PublicFile]:
             )
             for part in ("train", "val", "test")
         ),
-        on_hub("openai/gsm8k", "main/train-00000-of-00001.parquet", "gsm8k_train.parquet"),
-        on_hub("meta-math/MetaMathQA", "MetaMathQA-395K.json", "MetaMathQA-395K.json"),
+        on_hub("openai/gsm8k", "main/train-00000-of-00001.parquet", "maths/gsm8k_train.parquet"),
+        on_hub("meta-math/MetaMathQA", "MetaMathQA-395K.json", "maths/MetaMathQA-395K.json"),
+        *(
+            on_hub("NLPFin/Quantitative101", f"QNLI/{file}.json", f"qnli/{name}.json")
+            for name, file in pair_files.items()
+        ),
     ]
 
 

@@ -1,14 +1,26 @@
 """Headlines and maths problems from users' files, checked row by row."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 
 import regex
 
-from numfill.corpora.cells import answer_cell, id_cell, text_cell
-from numfill.corpora.records import BLANK, Headline, Problem, RowId
+from numfill.corpora.cells import (
+    answer_cell,
+    has_column,
+    id_cell,
+    id_or_position,
+    required_cell,
+    text_cell,
+)
+from numfill.corpora.pairs import PAIR_COLUMNS, is_pair_header, parse_pair
+from numfill.corpora.parsing import SkippedRow, parse_rows
+from numfill.corpora.records import BLANK, Headline, Pair, Problem, RowId
 from numfill.corpora.tables import Row, read_rows
 from numfill.errors import NumfillError
+from numfill.text.limits import refuse_oversized
 from numfill.text.numerals import is_answer
 
 # Each field's columns, best first: SemEval's name, ours, the fold CSV's.
@@ -22,76 +34,69 @@ _SOLUTION = ("response", "solution", "answer")
 
 _EXPECTED = (
     "`news` and `masked headline` (or `text` and `cloze`), "
-    "or for maths `question` and `answer` (or `query` and `response`)"
+    f"for maths `question` and `answer` (or `query` and `response`), or {PAIR_COLUMNS}"
 )
+_ROWS_TO_TELL_THE_KIND = 10
 _ANY_BLANK = regex.compile(r"_{3,}")
 
 
-def read_any(path: Path) -> Iterator[Headline | Problem]:
-    """The file's rows, of the kind that its first row has."""
-    is_maths = None
-    for position, row in enumerate(read_rows(path, _is_header, _EXPECTED)):
-        if is_maths is None:
-            if not _has(row.cells, _NEWS + _HEADLINE + _QUESTION):
-                raise NumfillError(f"{row.place}: expected the fields {_EXPECTED}")
-            is_maths = _has(row.cells, _QUESTION) and not _has(row.cells, _HEADLINE)
-        yield _problem(row, position) if is_maths else _headline(row, position)
-    if is_maths is None:
-        raise NumfillError(f"{path}: holds no rows")
-
-
-def each_headline(path: Path) -> Iterator[Headline]:
-    for row in read_any(path):
-        if not isinstance(row, Headline):
-            raise NumfillError(f"{path}: holds maths problems, where headlines are needed")
-        yield row
+def read_any(path: Path) -> Iterator[Headline | Problem | Pair]:
+    """The file's rows, of the kind that its first rows have."""
+    kind, rows = _kind_and_rows(path)
+    parsers: dict[str, Callable[[Row, int], Headline | Problem | Pair]] = {
+        "headlines": _headline,
+        "maths problems": _problem,
+        "pairs of statements": parse_pair,
+    }
+    return parse_rows(path, rows, parsers[kind])
 
 
 def read_headlines(path: Path) -> list[Headline]:
-    return list(each_headline(path))
+    return list(parse_rows(path, _rows_of("headlines", path), _headline))
+
+
+def read_training_rows(path: Path, skipped: list[SkippedRow] | None) -> Iterator[Headline]:
+    parse = partial(_answered, "a training row needs an answer")
+    return parse_rows(path, _rows_of("headlines", path), parse, skipped)
 
 
 def read_gold(path: Path) -> list[Headline]:
     """Headlines to score against: each must have a number as its answer, and its own id."""
-    rows = read_headlines(path)
-    for row in rows:
-        if row.answer is None:
-            raise NumfillError(
-                f"{path}, id {row.id}: no answer to score against. "
-                "A file without answers belongs in data.test."
-            )
-        if not is_answer(row.answer):
-            raise NumfillError(f"{path}, id {row.id}: the answer {row.answer!r} is not a number")
+
+    def parse(row: Row, position: int) -> Headline:
+        lack = "no answer to score against. A file without answers belongs in data.test."
+        gold = _answered(lack, row, position)
+        if not is_answer(gold.answer or ""):
+            raise NumfillError(f"{row.place}: the answer {gold.answer!r} is not a number")
+        return gold
+
+    rows = list(parse_rows(path, _rows_of("headlines", path), parse))
     refuse_repeated_ids(path, (row.id for row in rows))
     return rows
 
 
-def read_problems(path: Path) -> Iterator[Problem]:
-    for row in read_any(path):
-        if not isinstance(row, Problem):
-            raise NumfillError(f"{path}: holds headlines, where maths problems are needed")
-        yield row
+def read_problems(path: Path, skipped: list[SkippedRow] | None = None) -> Iterator[Problem]:
+    return parse_rows(path, _rows_of("maths problems", path), _problem, skipped)
 
 
 def read_finished_headlines(path: Path) -> list[tuple[RowId, str, str]]:
     """Each row's id, article and headline, which has no blank."""
 
     def is_header(columns: Collection[str]) -> bool:
-        return _has(columns, _NEWS) and _has(columns, _FINISHED)
+        return has_column(columns, _NEWS) and has_column(columns, _FINISHED)
 
-    found: list[tuple[RowId, str, str]] = []
-    for position, row in enumerate(read_rows(path, is_header, "`news` and `headline`")):
-        news, own_id = _required(row, _NEWS, "the article (`news`)"), id_cell(row)
-        headline = _required(row, _FINISHED, "the finished `headline`")
+    def parse(row: Row, position: int) -> tuple[RowId, str, str]:
+        news, headline = _article(row), required_cell(row, _FINISHED, "the finished `headline`")
+        refuse_oversized("headline", [headline], row.place)
         if _ANY_BLANK.search(headline):
             raise NumfillError(f"{row.place}: the headline has a blank. To fill it, use predict.")
-        found.append((position if own_id is None else own_id, news, headline))
-    if not found:
-        raise NumfillError(f"{path}: holds no rows")
-    return found
+        return id_or_position(row, position), news, headline
+
+    return list(parse_rows(path, read_rows(path, is_header, "`news` and `headline`"), parse))
 
 
 def with_one_blank(headline: str, place: str) -> str:
+    refuse_oversized("headline", [headline], place)
     masked, blanks = _ANY_BLANK.subn(BLANK, headline)
     if blanks != 1:
         raise NumfillError(
@@ -111,42 +116,72 @@ def refuse_repeated_ids(path: Path, ids: Iterable[RowId]) -> None:
             )
 
 
-def _has(columns: Collection[str], names: Iterable[str]) -> bool:
-    return any(name in columns for name in names)
-
-
 def _is_header(columns: Collection[str]) -> bool:
-    return (_has(columns, _NEWS) and _has(columns, _HEADLINE)) or (
-        _has(columns, _QUESTION) and _has(columns, _SOLUTION)
+    return (
+        (has_column(columns, _NEWS) and has_column(columns, _HEADLINE))
+        or (has_column(columns, _QUESTION) and has_column(columns, _SOLUTION))
+        or is_pair_header(columns)
     )
 
 
-def _required(row: Row, names: tuple[str, ...], what: str) -> str:
-    text = text_cell(row, names)
-    if text is None:
-        raise NumfillError(f"{row.place}: {what} is missing or empty")
-    return text
+def _kind_and_rows(path: Path) -> tuple[str, Iterator[Row]]:
+    rows = read_rows(path, _is_header, _EXPECTED)
+    opening = list(islice(rows, _ROWS_TO_TELL_THE_KIND))
+    kind = next(filter(None, (_kind_of(row.cells) for row in opening)), None)
+    if not opening:
+        raise NumfillError(f"{path}: holds no rows")
+    if kind is None:
+        raise NumfillError(f"{opening[0].place}: expected the fields {_EXPECTED}")
+    return kind, chain(opening, rows)
+
+
+def _kind_of(columns: Collection[str]) -> str | None:
+    if has_column(columns, _HEADLINE):
+        return "headlines"
+    if is_pair_header(columns):
+        return "pairs of statements"
+    if has_column(columns, _QUESTION):
+        return "maths problems"
+    return "headlines" if has_column(columns, _NEWS) else None
+
+
+def _rows_of(wanted: str, path: Path) -> Iterator[Row]:
+    kind, rows = _kind_and_rows(path)
+    if kind != wanted:
+        raise NumfillError(f"{path}: holds {kind}, where {wanted} are needed")
+    return rows
+
+
+def _article(row: Row) -> str:
+    news = required_cell(row, _NEWS, "the article (`news`)")
+    refuse_oversized("article", [news], row.place)
+    return news
 
 
 def _headline(row: Row, position: int) -> Headline:
-    news = _required(row, _NEWS, "the article (`news`)")
-    masked = with_one_blank(_required(row, _HEADLINE, "the `masked headline`"), row.place)
-    own_id = id_cell(row)
+    news = _article(row)
+    masked = with_one_blank(required_cell(row, _HEADLINE, "the `masked headline`"), row.place)
+    calculation, own_id = text_cell(row, _CALCULATION), id_cell(row)
+    refuse_oversized("calculation", [calculation], row.place)
     return Headline(
         id=position if own_id is None else own_id,
         news=news,
         masked_headline=masked,
-        calculation=text_cell(row, _CALCULATION),
+        calculation=calculation,
         answer=answer_cell(row, _ANSWER),
         has_own_id=own_id is not None,
     )
 
 
+def _answered(lack: str, row: Row, position: int) -> Headline:
+    headline = _headline(row, position)
+    if headline.answer is None:
+        raise NumfillError(f"{row.place}: {lack}")
+    return headline
+
+
 def _problem(row: Row, position: int) -> Problem:
-    own_id = id_cell(row)
-    return Problem(
-        id=position if own_id is None else own_id,
-        question=_required(row, _QUESTION, "the problem (`question` or `query`)"),
-        solution=_required(row, _SOLUTION, "the solution (`answer` or `response`)"),
-        type=text_cell(row, ["type"]),
-    )
+    question = required_cell(row, _QUESTION, "the problem (`question` or `query`)")
+    solution = required_cell(row, _SOLUTION, "the solution (`answer` or `response`)")
+    refuse_oversized("problem", [question, solution], row.place)
+    return Problem(id_or_position(row, position), question, solution, text_cell(row, ["type"]))

@@ -2,19 +2,15 @@
 
 import zlib
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, Literal, Self, get_args
 
-import regex
-
-from numfill.text.sentences import split_dateline
+from numfill.text.sentences import letters_and_digits, split_dateline
 
 BLANK = "____"
 RowId = int | str
 Span = tuple[int, int]
-
-_NOT_LETTERS_OR_DIGITS = regex.compile(r"[\W_]+")
-# Deleting these as bytes is much quicker than the pattern.
-_ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
+Relation = Literal["entailment", "neutral", "contradiction"]
+RELATIONS: tuple[Relation, ...] = get_args(Relation)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,8 +26,7 @@ class Headline:
 
     def article_key(self) -> str:
         """Equal for two copies of an article that differ in dateline, case or punctuation."""
-        key = split_dateline(self.news)[1].encode().translate(None, _ASCII_MARKS).decode()
-        return (key if key.isascii() else _NOT_LETTERS_OR_DIGITS.sub("", key)).casefold()
+        return letters_and_digits(split_dateline(self.news)[1])
 
     def fold(self, folds: int) -> int:
         """Rows of one article share a fold."""
@@ -47,6 +42,17 @@ class Problem:
     solution: str
     type: str | None = None
     source: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """Two statements. `options` are the labels that the row's own question allows."""
+
+    id: RowId
+    premise: str
+    hypothesis: str
+    label: Relation | None = None
+    options: tuple[Relation, ...] = RELATIONS
 
 
 @dataclass(frozen=True, slots=True)

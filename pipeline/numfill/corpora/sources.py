@@ -2,12 +2,14 @@
 
 import json
 import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import regex
 
 from numfill.corpora.public import HUB_REVISIONS, public_files
-from numfill.corpora.storage import atomic_write, cache_dir, digest
+from numfill.corpora.storage import atomic_write, cache_dir, digest, file_digest
 from numfill.errors import NumfillError
 from numfill.shipped import locate
 
@@ -40,6 +42,19 @@ def source_file(source: str) -> Path:
     is_public = any(path == file.path for file in public_files())
     advice = ". `numfill fetch` downloads it." if is_public else ""
     raise NumfillError(f"{path}: no such file{advice}")
+
+
+def named_files(sources: Iterable[str]) -> Iterator[tuple[str, Path]]:
+    """Sources go by file name, so that moving the data changes nothing."""
+    uses: Counter[str] = Counter()
+    for path in map(source_file, sources):
+        uses[path.name] += 1
+        yield (path.name if uses[path.name] == 1 else f"{path.name}#{uses[path.name]}"), path
+
+
+def named_contents(*sources: str | None) -> list[list[str]]:
+    """Each source's name and digest, for a fingerprint."""
+    return [[name, file_digest(path)] for name, path in named_files(filter(None, sources))]
 
 
 def _hub_copy(repo: str, config: str | None, split: str, revision: str | None) -> Path:

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
 
@@ -30,10 +30,14 @@ class NoHeaderError(NumfillError):
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """Cells by `column_key`, and the file and row to name in an error."""
+    """Cells by `column_key`, and the file and row to name in an error.
+
+    A `fault` is raised when a cell is read, so that the rows after it can still be reached.
+    """
 
     place: str
     cells: dict[str, Any]
+    fault: str | None = None
 
 
 @lru_cache(maxsize=1024)
@@ -121,11 +125,14 @@ def _grid_rows(
         filled = [cell is not None and str(cell).strip() != "" for cell in cells]
         place = f"{path}, row {number}"
         if any(filled[len(header) :]):
-            raise NumfillError(
-                f"{place}: {len(cells)} cells under {len(header)} columns. "
+            fault = (
+                f"{len(cells)} cells under {len(header)} columns. "
                 "Put quotes around a value that holds the delimiter."
             )
-        if any(filled):
+            yield Row(
+                place, dict(zip(chain(header, map(str, count())), cells, strict=False)), fault
+            )
+        elif any(filled):
             yield _named(place, zip(header, cells, strict=False))
 
 

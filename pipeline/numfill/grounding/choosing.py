@@ -133,13 +133,13 @@ def fit_chooser(cases: Sequence[Case], modes: Sequence[Mode]) -> tuple[Chooser, 
 
     correct = {mode: sum(right for *_, right in outcomes(mode)) for mode in modes}
     best = max(modes, key=correct.__getitem__)
-    signs = [(c.signs(case), int(right)) for case, c, right in outcomes(best) if c.answer(case)]
+    signs = [(c.signs(case), [int(right)]) for case, c, right in outcomes(best) if c.answer(case)]
     return Chooser(best, _fit_blend(cases), fit_weights(signs, Chooser.calibration)), correct
 
 
 def _fit_blend(cases: Sequence[Case]) -> list[float]:
     usable = [case for case in cases if case.candidates and case.row.answer in case.answers]
     return fit_weights(
-        [(case.options, case.answers.index(case.row.answer or "")) for case in usable],
+        [(case.options, [case.answers.index(case.row.answer or "")]) for case in usable],
         Chooser.blend,
     )

@@ -15,8 +15,10 @@ def probabilities(options: Table, weights: Sequence[float] | Table) -> Table:
     return shares
 
 
-def fit_weights(cases: Sequence[tuple[Table, int]], defaults: Sequence[float]) -> list[float]:
-    """Each case is its options' features, and the place of the right option."""
+def fit_weights(
+    cases: Sequence[tuple[Table, Sequence[int]]], defaults: Sequence[float]
+) -> list[float]:
+    """Each case is its options' features, and the places of those that may be right."""
     from scipy.optimize import minimize
 
     def loss(weights: Table) -> tuple[float, Table]:
@@ -24,8 +26,9 @@ def fit_weights(cases: Sequence[tuple[Table, int]], defaults: Sequence[float]) -
         total, gradient = _PULL * float(offset @ offset) / 2, _PULL * offset
         for options, right in cases:
             shares = probabilities(options, weights)
-            total -= np.log(shares[right] + 1e-300)
-            gradient += shares @ options - options[right]
+            own = shares.take(right) + 1e-300
+            total -= np.log(own.sum())
+            gradient += shares @ options - own / own.sum() @ options.take(right, 0)
         return total, gradient
 
     best = minimize(loss, np.array(defaults, dtype=float), jac=True, method="L-BFGS-B")

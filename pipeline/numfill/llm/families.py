@@ -5,9 +5,9 @@ Training and every engine take their ids from here, so they cannot disagree.
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import jinja2
@@ -26,6 +26,17 @@ _PROBE = "numfillprobe"
 _TEMPLATE_DAY = date(2024, 1, 1)
 
 
+def control_tokens_as_text(tokenizer: Any) -> Callable[[str], str]:
+    """Gives a function that breaks up `<|im_end|>` and its like with a space.
+
+    `split_special_tokens` will not do: T5 keeps `</s>` in its ordinary vocabulary.
+    """
+    added = (token.content for token in tokenizer.added_tokens_decoder.values())
+    controls = [text for text in added if len(text.strip()) > 1]
+    pattern = regex.compile(r"\L<controls>", controls=controls)
+    return partial(pattern.sub, lambda found: f"{found[0][0]} {found[0][1:]}") if controls else str
+
+
 class Family(ABC):
     model_class: Any
 
@@ -33,10 +44,7 @@ class Family(ABC):
         self.tokenizer = tokenizer
         self.config = config
         self.window: int | None = getattr(config.get_text_config(), "max_position_embeddings", None)
-        controls = [token.content for token in tokenizer.added_tokens_decoder.values()]
-        self._controls = regex.compile(
-            r"\L<controls>", controls=[text for text in controls if len(text.strip()) > 1]
-        )
+        self._as_text = control_tokens_as_text(tokenizer)
 
     @property
     @abstractmethod
@@ -79,15 +87,6 @@ class Family(ABC):
 
     def _encode(self, text: str, *, controls: bool = False) -> list[int]:
         return list(self.tokenizer(text, add_special_tokens=controls, verbose=False)["input_ids"])
-
-    def _as_text(self, text: str) -> str:
-        """Break up `<|im_end|>` and its like with a space.
-
-        `split_special_tokens` will not do: T5 keeps `</s>` in its ordinary vocabulary.
-        """
-        if not self._controls.named_lists["controls"]:
-            return text
-        return self._controls.sub(lambda found: f"{found[0][0]} {found[0][1:]}", text)
 
 
 class GenerativeFamily(Family):

@@ -1,6 +1,8 @@
 """Load a model's family and weights through transformers."""
 
 import gc
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import torch
@@ -14,13 +16,20 @@ from numfill.llm.model_source import ModelSource
 from numfill.llm.native import native_source
 
 
-def load_family(source: ModelSource) -> Family:
-    source = native_source(source, weights=False)
+def load_tokenizer(source: ModelSource) -> Any:
+    return _description(source, transformers.AutoTokenizer)
+
+
+def _description(source: ModelSource, kind: Any) -> Any:
     try:
-        config = transformers.AutoConfig.from_pretrained(**source.pretrained_arguments())
-        tokenizer = transformers.AutoTokenizer.from_pretrained(**source.pretrained_arguments())
+        return kind.from_pretrained(**source.pretrained_arguments())
     except (OSError, ValueError) as error:
         raise NumfillError(f"{source.location}: cannot be loaded: {error}") from error
+
+
+def load_family(source: ModelSource) -> Family:
+    source = native_source(source, weights=False)
+    config, tokenizer = _description(source, transformers.AutoConfig), load_tokenizer(source)
     if type(config) in transformers.MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING:
         return EncoderDecoderFamily(tokenizer, config)
     if type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING and tokenizer.chat_template:
@@ -43,9 +52,13 @@ def computes_in_bfloat16(source: ModelSource) -> bool:
 
 def load_model(source: ModelSource, family: Family, dtype: torch.dtype) -> Any:
     source = native_source(source, weights=True)
+    return settle_model(load_weights(source, family.model_class, dtype), family)
+
+
+def load_weights(source: ModelSource, kind: Any, dtype: torch.dtype) -> Any:
     transformers.logging.disable_progress_bar()
     try:
-        model, loading = family.model_class.from_pretrained(
+        model, loading = kind.from_pretrained(
             **source.pretrained_arguments(),
             dtype=dtype,
             use_safetensors=None if source.settings.allow_pickle else True,
@@ -58,12 +71,15 @@ def load_model(source: ModelSource, family: Family, dtype: torch.dtype) -> Any:
         ) from error
     if missing := sorted(loading["missing_keys"]):
         raise NumfillError(f"{source.location}: weights are missing, such as {missing[0]}")
-    return settle_model(model, family)
+    return model
 
 
 def load_for_inference(source: ModelSource, family: Family) -> Any:
-    dtype = torch.bfloat16 if computes_in_bfloat16(source) else torch.float32
-    model = load_model(source, family, dtype)
+    return for_inference(partial(load_model, source, family), source)
+
+
+def for_inference(load: Callable[[torch.dtype], Any], source: ModelSource) -> Any:
+    model = load(torch.bfloat16 if computes_in_bfloat16(source) else torch.float32)
     return model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
 
 

@@ -94,6 +94,20 @@ def find_model(settings: ModelSettings) -> ModelSource:
     return ModelSource(settings.name, Path(config).parent.name, settings)
 
 
+def stored_model(source: ModelSource) -> dict[str, Any]:
+    """Settings that find the same model again, from any working directory."""
+    name = source.location if source.commit else str(Path(source.location).resolve())
+    own = source.settings.model_dump(include=set(ModelSettings.model_fields))
+    return own | {"name": name, "revision": source.commit}
+
+
+def find_unchanged_model(stored: dict[str, Any], identity: object, user: Path) -> ModelSource:
+    source = find_model(ModelSettings(**stored))
+    if source.identity() != identity:
+        raise NumfillError(f"{source.location}: this model has changed since {user} was made")
+    return source
+
+
 def _unavailable(name: str, error: Exception) -> NumfillError:
     cause = str(error).strip().partition("\n")[0]
     return NumfillError(

@@ -6,7 +6,10 @@ import sys
 from datetime import timedelta
 from pathlib import Path
 
+from numfill.child_process import start_as_child
 from numfill.errors import NumfillError, Paused
+
+log = logging.getLogger("numfill")
 
 # Long enough for a rank to write a 72B model's checkpoint while the others wait.
 _PATIENCE = timedelta(hours=2)
@@ -39,10 +42,7 @@ def main() -> None:
     if "RANK" not in os.environ:  # Read here, in the task, so that each node gets its own.
         names = {"RANK": "PROCID", "LOCAL_RANK": "LOCALID", "WORLD_SIZE": "NTASKS"}
         os.environ.update({name: os.environ[f"SLURM_{slurm}"] for name, slurm in names.items()})
-    log = logging.getLogger("numfill")
-    log.addHandler(logging.StreamHandler())
-    log.setLevel(logging.INFO if os.environ["RANK"] == "0" else logging.ERROR)
-    log.propagate = False
+    start_as_child(logging.INFO if os.environ["RANK"] == "0" else logging.ERROR)
 
     import torch
 

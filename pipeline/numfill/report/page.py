@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
-import jinja2
-import yaml
-
 from numfill.corpora.records import Headline, Prediction
 from numfill.report.mistakes import describe_mistake
+from numfill.report.rendering import render_page
 from numfill.report.score_text import slices_of
 from numfill.text.calculations import operators_in
 
@@ -41,16 +39,11 @@ class _Curve:
 
 
 def render_report(run: RunRecord) -> str:
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("numfill.report"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
     pairs = list(zip(run.rows, run.predictions, strict=True))
     mistakes = [describe_mistake(row, own) for row, own in pairs if own.answer != row.answer]
-    return templates.get_template("report.html.j2").render(
+    return render_page(
+        "report.html.j2",
+        run.recipe,
         run=run,
         slices=slices_of(run.metrics),
         slices_before=slices_of(run.metrics["before_postprocess"]),
@@ -65,7 +58,6 @@ def render_report(run: RunRecord) -> str:
         mistakes=mistakes,
         operators=Counter(name for mistake in mistakes for name in mistake.operators).most_common(),
         kinds=Counter(mistake.kind for mistake in mistakes).most_common(),
-        recipe=yaml.safe_dump(run.recipe, sort_keys=False, allow_unicode=True),
         versions=sorted({pair for m in run.manifests.values() for pair in _versions(m)}),
     )
 

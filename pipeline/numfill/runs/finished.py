@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING
 from pydantic import TypeAdapter
 
 from numfill.corpora.storage import read_versioned
-from numfill.errors import NumfillError
 from numfill.grounding.choosing import Chooser
 from numfill.grounding.ranker import Ranker
 from numfill.llm.asking import Asking
-from numfill.llm.model_source import ModelSource, find_model
+from numfill.llm.model_source import ModelSource, find_unchanged_model
 from numfill.recipe import InferSettings, ModelSettings, ShortlistSettings, VllmSettings
 from numfill.runs.manifest import Manifest, unchanged_stage, whole_stage
 
@@ -34,14 +33,13 @@ def open_finished_run(folder: Path) -> FinishedRun:
     postprocess = whole_stage(folder, "postprocess")
     infer = unchanged_stage(postprocess, "infer", folder)
     stored = read_versioned(folder / "infer" / "asking.json", 1)
-    model = ModelSettings(**stored["model"])
     if "train/model" in infer.inputs:
         unchanged_stage(infer, "train", folder)
-        source = ModelSource(str(folder / "train" / "model"), None, model)
+        source = ModelSource(
+            str(folder / "train" / "model"), None, ModelSettings(**stored["model"])
+        )
     else:
-        source = find_model(model)
-        if source.identity() != infer.settings["model"]:
-            raise NumfillError(f"{model.name}: this model has changed since {folder} was run")
+        source = find_unchanged_model(stored["model"], infer.settings["model"], folder)
     shortlisted = any(name.startswith("shortlist/") for name in postprocess.inputs)
     ranker, size = Ranker(), ShortlistSettings().size
     if shortlisted:

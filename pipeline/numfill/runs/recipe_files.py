@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -14,17 +14,18 @@ from numfill.errors import NumfillError
 from numfill.recipe import Recipe, Section
 from numfill.shipped import shipped_root
 
+if TYPE_CHECKING:
+    from numfill.qnli.settings import QnliRecipe
+
 log = logging.getLogger(__name__)
 
 Settings = TypeVar("Settings", bound=Section)
 
 
 def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
-    path = _recipe_path(name)
-    settings: dict[str, Any] = {"run_dir": f"runs/{path.stem}", "model": {}, "data": {}}
-    for key, value in read_yaml_mapping(path).items():
-        _assign(settings, str(key), value)
-    recipe = _overridden(settings, overrides, name)
+    path = _recipe_path(name, shipped_root() / "recipes")
+    start = {"run_dir": f"runs/{path.stem}", "model": {}, "data": {}}
+    recipe = _overridden(Recipe, start, read_yaml_mapping(path), overrides, name)
     if recipe.train.max_steps and "epochs" in recipe.train.model_fields_set:
         log.warning(
             "train.max_steps overrides train.epochs; set train.max_steps=null to use epochs"
@@ -32,17 +33,36 @@ def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
     return recipe
 
 
+def load_qnli_recipe(arguments: Sequence[str], run_dir: str) -> "QnliRecipe":
+    """The first argument names the recipe, unless it is a setting."""
+    from numfill.qnli.settings import QnliRecipe
+
+    is_named = bool(arguments) and ("=" not in arguments[0] or Path(arguments[0]).is_file())
+    name, *overrides = arguments if is_named else ["quick", *arguments]
+    written = read_yaml_mapping(_recipe_path(name, shipped_root() / "recipes" / "qnli"))
+    origin = name if is_named else "qnli"
+    return _overridden(QnliRecipe, {"run_dir": run_dir}, written, overrides, origin)
+
+
 def with_overrides(recipe: Recipe, overrides: Sequence[str]) -> Recipe:
-    return _overridden(recipe.model_dump(exclude_unset=True), overrides, recipe.run_dir)
+    return _overridden(Recipe, recipe.model_dump(exclude_unset=True), {}, overrides, recipe.run_dir)
 
 
-def _overridden(settings: dict[str, Any], overrides: Sequence[str], origin: str) -> Recipe:
+def _overridden(
+    schema: type[Settings],
+    settings: dict[str, Any],
+    written: dict[Any, Any],
+    overrides: Sequence[str],
+    origin: str,
+) -> Settings:
+    for key, value in written.items():
+        _assign(schema, settings, str(key), value)
     for override in overrides:
         key, equals, text = override.partition("=")
         if not equals:
             raise NumfillError(f"{override!r} is not a setting: write key=value")
-        _assign(settings, key.strip(), _parse_value(key, text))
-    return validated(Recipe, settings, origin)
+        _assign(schema, settings, key.strip(), _parse_value(key, text))
+    return validated(schema, settings, origin)
 
 
 def validated(schema: type[Settings], content: dict[str, Any], origin: str) -> Settings:
@@ -64,8 +84,8 @@ def recipe_keys(section: type[Section] = Recipe, prefix: str = "") -> Iterator[s
             yield prefix + name
 
 
-def _recipe_path(name: str) -> Path:
-    shipped = {path.stem: path for path in (shipped_root() / "recipes").glob("*.yaml")}
+def _recipe_path(name: str, folder: Path) -> Path:
+    shipped = {path.stem: path for path in folder.glob("*.yaml")}
     path = shipped.get(name) or Path(name).expanduser()
     if not path.is_file():
         raise NumfillError(
@@ -82,12 +102,14 @@ def _parse_value(key: str, text: str) -> object:
     return None if text in ("", "null") else text
 
 
-def _assign(settings: dict[str, Any], dotted_key: str, value: object) -> None:
+def _assign(
+    schema: type[Section], settings: dict[str, Any], dotted_key: str, value: object
+) -> None:
     if isinstance(value, dict):
         for key, inner in value.items():
-            _assign(settings, f"{dotted_key}.{key}", inner)
+            _assign(schema, settings, f"{dotted_key}.{key}", inner)
         return
-    if value is None and any(key.startswith(f"{dotted_key}.") for key in recipe_keys()):
+    if value is None and any(key.startswith(f"{dotted_key}.") for key in recipe_keys(schema)):
         return  # A section whose lines are all commented out.
     *sections, last = dotted_key.split(".")
     for section in sections:

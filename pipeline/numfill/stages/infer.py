@@ -3,13 +3,12 @@
 from contextlib import closing
 from dataclasses import asdict
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from numfill.corpora.journal import Journal
 from numfill.corpora.storage import write_records, write_versioned
 from numfill.llm.asking import Asking
-from numfill.llm.model_source import ModelSource, find_model
+from numfill.llm.model_source import ModelSource, find_model, stored_model
 from numfill.recipe import Recipe
 from numfill.stages.contract import SPLITS, Outcome, Stage, Workspace, row_files
 
@@ -52,9 +51,7 @@ def _run(work: Workspace) -> Outcome:
         stored: dict[str, Any] = {"name": _MODEL, "dtype": recipe.model.dtype}
     else:
         source = find_model(recipe.model)
-        model = source.identity()
-        name = source.location if source.commit else str(Path(source.location).resolve())
-        stored = recipe.model.model_dump() | {"name": name, "revision": source.commit}
+        model, stored = source.identity(), stored_model(source)
     rows = {split: work.rows_with_candidates(split) for split in SPLITS}
     maker = [STAGE.version, model, _engine_name(recipe), asdict(asking.decoding)]
     with closing(_open(recipe, source)) as answerer:

@@ -1,15 +1,15 @@
 """Read the data, keep evaluation articles out of training, and hold validation rows out."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from numfill.corpora.readers import each_headline, read_gold, read_headlines, read_problems
+from numfill.corpora.parsing import SkippedRow, offering_to_skip
+from numfill.corpora.readers import read_gold, read_headlines, read_problems, read_training_rows
 from numfill.corpora.records import Headline
-from numfill.corpora.sources import source_file
-from numfill.corpora.storage import digest, file_digest, record_writer, write_json, write_records
+from numfill.corpora.sources import named_contents, named_files, source_file
+from numfill.corpora.storage import digest, record_writer, write_json, write_records
 from numfill.corpora.submissions import submission_ids
 from numfill.errors import NumfillError
 from numfill.recipe import Recipe
@@ -20,17 +20,13 @@ _LARGEST_VALIDATION_SHARE = 0.2
 
 
 def _settings(recipe: Recipe) -> dict[str, Any]:
-    def contents(*sources: str | None) -> list[list[str]]:
-        named = _named_files([source for source in sources if source])
-        return [[name, file_digest(path)] for name, path in named]
-
     data = recipe.data
     return data.model_dump(exclude={"require_test"}) | {
-        "train": contents(*recipe.training_sources),
-        "eval": contents(data.eval),
-        "test": contents(data.test),
-        "sample_submission": contents(data.sample_submission),
-        "maths": contents(*recipe.maths_sources),
+        "train": named_contents(*recipe.training_sources),
+        "eval": named_contents(data.eval),
+        "test": named_contents(data.test),
+        "sample_submission": named_contents(data.sample_submission),
+        "maths": named_contents(*recipe.maths_sources),
         "seed": recipe.seed,
     }
 
@@ -42,12 +38,15 @@ def _run(work: Workspace) -> Outcome:
     sample = source_file(data.sample_submission) if data.sample_submission else None
     ids = submission_ids(test or evaluation, source_file(data.test or data.eval or ""), sample)
 
-    pool, dropped = _training_pool(recipe, {row.article_key() for row in evaluation})
+    skipped: list[SkippedRow] | None = [] if data.skip_bad_rows else None
+    with offering_to_skip():
+        pool, dropped = _training_pool(recipe, {row.article_key() for row in evaluation}, skipped)
+        problems = _copy_problems(recipe.maths_sources, work.out / "problems.jsonl", skipped)
     validation, train = _hold_out(pool, data.validation_rows)
     if data.max_train_rows:
         dropped += [(row.id, "over_max_train_rows") for row in train[data.max_train_rows :]]
         train = train[: data.max_train_rows]
-    reasons = Counter(reason for _, reason in dropped)
+    reasons = Counter(reason for _, reason in dropped) + Counter(bad_row=len(skipped or []))
     if recipe.train.enabled and not train:
         causes = ", ".join(f"{count} {reason}" for reason, count in reasons.items())
         raise NumfillError(f"{', '.join(data.train)}: every training row was dropped ({causes})")
@@ -56,9 +55,9 @@ def _run(work: Workspace) -> Outcome:
     for name, rows in splits.items():
         write_records(work.out / f"{name}.jsonl", rows)
     write_records(work.out / "dropped.jsonl", ({"id": i, "reason": why} for i, why in dropped))
+    write_records(work.out / "skipped.jsonl", skipped or [])
     write_json(work.out / "submission_ids.json", ids)
-    counts = {name: len(rows) for name, rows in splits.items()}
-    counts["problems"] = _copy_problems(recipe.maths_sources, work.out / "problems.jsonl")
+    counts = {name: len(rows) for name, rows in splits.items()} | {"problems": problems}
 
     answered = {row.article_key() for row in evaluation + test}
     trained_on = answered.intersection(row.article_key() for row in train)
@@ -74,32 +73,24 @@ def _run(work: Workspace) -> Outcome:
         for name, count in overlap.items()
         if count
     ]
-    return Outcome(kept + len(dropped), kept, reasons, details, notes)
-
-
-def _named_files(sources: list[str]) -> Iterator[tuple[str, Path]]:
-    """Sources go by file name, so that moving the data changes nothing."""
-    uses: Counter[str] = Counter()
-    for path in map(source_file, sources):
-        uses[path.name] += 1
-        yield (path.name if uses[path.name] == 1 else f"{path.name}#{uses[path.name]}"), path
+    if skipped:
+        notes.append(f"bad rows are kept in skipped.jsonl. The first: {skipped[0].reason}")
+    return Outcome(kept + reasons.total(), kept, reasons, details, notes)
 
 
 def _training_pool(
-    recipe: Recipe, eval_articles: set[str]
+    recipe: Recipe, eval_articles: set[str], skipped: list[SkippedRow] | None
 ) -> tuple[list[list[Headline]], list[tuple[int | str, str]]]:
     """Each article's usable rows, in an order that the seed alone decides, with ids unique across
     files; and the id and reason of each other row."""
     pool: dict[str, list[Headline]] = {}
     dropped: list[tuple[int | str, str]] = []
     seen: set[tuple[str, str, str]] = set()
-    for name, path in _named_files(recipe.training_sources):
-        for row in each_headline(path):
-            if row.answer is None:
-                raise NumfillError(f"{path}, id {row.id}: a training row needs an answer")
+    for name, path in named_files(recipe.training_sources):
+        for row in read_training_rows(path, skipped):
             row_id, article = f"{name}:{row.id}", row.article_key()
             place = digest(recipe.seed, article)
-            content = (place, row.masked_headline, row.answer)
+            content = (place, row.masked_headline, row.answer or "")
             if recipe.data.drop_eval_overlap and article in eval_articles:
                 dropped.append((row_id, "article_in_eval"))
             elif content in seen:
@@ -122,11 +113,11 @@ def _hold_out(articles: list[list[Headline]], wanted: int) -> tuple[list[Headlin
     return validation, train
 
 
-def _copy_problems(sources: list[str], destination: Path) -> int:
+def _copy_problems(sources: list[str], destination: Path, skipped: list[SkippedRow] | None) -> int:
     count = 0
     with record_writer(destination) as write:
-        for name, path in _named_files(sources):
-            for problem in read_problems(path):
+        for name, path in named_files(sources):
+            for problem in read_problems(path, skipped):
                 write(replace(problem, source=name))
                 count += 1
     return count

@@ -20,6 +20,15 @@ _FALSE_STOP = regex.compile(
     """,
     regex.VERBOSE,
 )
+_NOT_LETTERS_OR_DIGITS = regex.compile(r"[\W_]+")
+# Deleting these as bytes is much quicker than the pattern.
+_ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
+
+
+def letters_and_digits(text: str) -> str:
+    """Equal for two copies of a text that differ in case, spacing or punctuation."""
+    key = text.encode().translate(None, _ASCII_MARKS).decode()
+    return (key if key.isascii() else _NOT_LETTERS_OR_DIGITS.sub("", key)).casefold()
 
 
 def split_dateline(article: str) -> tuple[str, str]:

@@ -15,7 +15,7 @@ from numfill.runs.slurm.site import JobSize, Site, seconds_in
 from numfill.shipped import shipped_root
 
 # These keep their work as they go, so more time lets them finish.
-_RESUMABLE = ("discover", "train", "infer")
+_RESUMABLE = ("discover", "train", "infer", "search")
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,9 @@ class Job:
     options: list[str]
 
     def log(self, folder: Path, job_id: str) -> Path:
-        return folder / f"{self.name}-{job_id}.log"
+        """Each task of an array has an id, and so a log, of its own."""
+        is_array = any(option.startswith("--array=") for option in self.options)
+        return folder / f"{self.name}-{'*' if is_array else job_id}.log"
 
 
 def job_size(name: str, recipe: Recipe, site: Site) -> JobSize:
@@ -45,6 +47,18 @@ def make_job(name: str, arguments: Sequence[str], recipe: Recipe, site: Site, fo
     """`arguments` are numfill's."""
     size = job_size(name, recipe, site)
     on_ranks = size is site.train and recipe.train.deepspeed is not None
+    return render_job(name, arguments, size, site, folder, on_ranks=on_ranks)
+
+
+def render_job(
+    name: str,
+    arguments: Sequence[str],
+    size: JobSize,
+    site: Site,
+    folder: Path,
+    *,
+    on_ranks: bool = False,
+) -> Job:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(shipped_root() / "slurm"),
         undefined=jinja2.StrictUndefined,

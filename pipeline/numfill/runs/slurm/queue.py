@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from numfill.corpora.storage import read_json, write_json
+from numfill.corpora.storage import read_versioned, write_versioned
 from numfill.errors import NumfillError
 
 _FORMAT = 1
@@ -16,6 +16,9 @@ class Submitted:
     name: str
     id: str
     log: str
+
+    def __str__(self) -> str:
+        return f"job {self.id} {self.name}: log {self.log}"
 
 
 def call_slurm(command: Sequence[str]) -> str:
@@ -30,22 +33,23 @@ def call_slurm(command: Sequence[str]) -> str:
 
 def recorded_jobs(folder: Path) -> list[Submitted]:
     record = folder / "jobs.json"
-    return [Submitted(**job) for job in read_json(record)["jobs"]] if record.is_file() else []
+    jobs = read_versioned(record, _FORMAT)["jobs"] if record.is_file() else []
+    return [Submitted(**job) for job in jobs]
 
 
 def record_jobs(folder: Path, jobs: Sequence[Submitted]) -> None:
-    write_json(folder / "jobs.json", {"format": _FORMAT, "jobs": [vars(job) for job in jobs]})
+    write_versioned(folder / "jobs.json", _FORMAT, {"jobs": [vars(job) for job in jobs]})
 
 
 def live_states(jobs: Sequence[Submitted]) -> dict[str, str]:
     """By id, for jobs still in the queue. sacct is not used: it needs accounting.
 
-    The name must match too, since Slurm reuses ids.
+    The name must match too, since Slurm reuses ids. %F is the id of a job or of its whole array.
     """
     if not jobs:
         return {}
     ours = {(job.id, f"numfill-{job.name}") for job in jobs}
-    listed = call_slurm(["squeue", "--me", "--noheader", "--format=%i %T %j"])
+    listed = call_slurm(["squeue", "--me", "--noheader", "--format=%F %T %j"])
     rows = (line.split(" ", 2) for line in listed.splitlines())
     return {job_id: state.lower() for job_id, state, name in rows if (job_id, name) in ours}
 

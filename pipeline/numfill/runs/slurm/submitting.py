@@ -12,7 +12,7 @@ from numfill.corpora.storage import atomic_write, digest
 from numfill.errors import NumfillError
 from numfill.llm.model_source import ModelSource
 from numfill.llm.native import conversion_folder
-from numfill.recipe import Recipe
+from numfill.recipe import Recipe, RunSettings
 from numfill.runs.fetching import fetch_for_recipe, models_of
 from numfill.runs.run_folder import RunFolder, run_dir_of
 from numfill.runs.runner import finished_stages, needed_stages, run_stages
@@ -31,7 +31,7 @@ from numfill.runs.slurm.site import Site
 log = logging.getLogger(__name__)
 
 
-def slurm_folder(recipe: Recipe) -> Path:
+def slurm_folder(recipe: RunSettings) -> Path:
     return run_dir_of(recipe).absolute() / "slurm"
 
 
@@ -51,7 +51,7 @@ def rehearse(recipe: Recipe, site: Site, targets: list[str]) -> Iterator[str]:
         previous = f"{job.name.upper()}_JOB_ID"
 
 
-def refuse_if_queued(recipe: Recipe) -> None:
+def refuse_if_queued(recipe: RunSettings) -> None:
     if live := live_states(recorded_jobs(slurm_folder(recipe))):
         raise NumfillError(
             f"this run still has jobs in the queue ({', '.join(live)}). Wait, or use --cancel."
@@ -67,7 +67,6 @@ def submit(
 ) -> list[Submitted]:
     """By the time that job `after` ends, models are converted, and a sibling run has the
     `inherited` stages, so these need no jobs."""
-    folder = slurm_folder(recipe)
     refuse_if_queued(recipe)
     stages = unfinished_stages(recipe, targets)
     if not stages:
@@ -82,14 +81,19 @@ def submit(
     _warn_of_misfits(recipe, site, stages)
     jobs = [] if after else _conversion_jobs(recipe, site, stages)
     jobs += _stage_jobs(recipe, site, stages)
+    return submit_chain(recipe, jobs, after)
+
+
+def submit_chain(recipe: RunSettings, jobs: list[Job], after: str | None = None) -> list[Submitted]:
+    folder = slurm_folder(recipe)
     with RunFolder(folder).locked():
-        with atomic_write(_frozen_recipe(recipe)) as out:
-            yaml.safe_dump(recipe.model_dump(exclude_unset=True), out, sort_keys=False)
-        return _submit_chain(jobs, folder, after)
+        with atomic_write(frozen_recipe(recipe)) as out:
+            yaml.safe_dump(recipe.model_dump(mode="json", exclude_unset=True), out, sort_keys=False)
+        return _all_or_none(jobs, folder, after)
 
 
-def _submit_chain(jobs: list[Job], folder: Path, after: str | None) -> list[Submitted]:
-    """All or none: the first job is held until Slurm has taken the last."""
+def _all_or_none(jobs: list[Job], folder: Path, after: str | None) -> list[Submitted]:
+    """The first job is held until Slurm has taken the last."""
     submitted: list[Submitted] = []
     try:
         for job in jobs:
@@ -119,13 +123,13 @@ def unfinished_stages(recipe: Recipe, targets: list[str]) -> list[str]:
     return [stage.name for stage in needed_stages(recipe, targets) if stage.name not in done]
 
 
-def _frozen_recipe(recipe: Recipe) -> Path:
+def frozen_recipe(recipe: RunSettings) -> Path:
     """Jobs read this copy, so editing the recipe cannot change those in the queue."""
     return slurm_folder(recipe) / f"recipe-{digest(recipe.model_dump())[:12]}.yaml"
 
 
 def _stage_jobs(recipe: Recipe, site: Site, stages: list[str]) -> list[Job]:
-    frozen, folder = str(_frozen_recipe(recipe)), slurm_folder(recipe)
+    frozen, folder = str(frozen_recipe(recipe)), slurm_folder(recipe)
     return [make_job(name, [name, frozen], recipe, site, folder) for name in stages]
 
 

@@ -1,0 +1,53 @@
+"""Pairs of statements, in the Quantitative-101, EQUATE and premise/hypothesis layouts."""
+
+from collections.abc import Collection
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from numfill.corpora.cells import has_column, id_or_position, required_cell, text_cell
+from numfill.corpora.parsing import SkippedRow, parse_rows
+from numfill.corpora.records import RELATIONS, Pair, Relation
+from numfill.corpora.tables import Row, read_rows
+from numfill.errors import NumfillError
+from numfill.text.limits import refuse_oversized
+
+Labels = Literal["required", "optional", "ignored"]
+
+PREMISE = ("statement1", "sentence1", "premise")
+PAIR_COLUMNS = "`premise` and `hypothesis` (or `statement1` and `statement2`, or `sentence1` ...)"
+_HYPOTHESIS = ("statement2", "sentence2", "hypothesis")
+_LABEL = ("goldlabel", "label", "answer")
+
+
+def is_pair_header(columns: Collection[str]) -> bool:
+    return has_column(columns, PREMISE) and has_column(columns, _HYPOTHESIS)
+
+
+def read_pairs(path: Path, labels: Labels, skipped: list[SkippedRow] | None = None) -> list[Pair]:
+    rows = read_rows(path, is_pair_header, PAIR_COLUMNS)
+    return list(parse_rows(path, rows, partial(parse_pair, labels=labels), skipped))
+
+
+def parse_pair(row: Row, position: int, labels: Labels = "optional") -> Pair:
+    premise = required_cell(row, PREMISE, "the `premise`")
+    hypothesis = required_cell(row, _HYPOTHESIS, "the `hypothesis`")
+    refuse_oversized("statement", [premise, hypothesis], row.place)
+    label = None if labels == "ignored" else _label(row)
+    if label is None and labels == "required":
+        raise NumfillError(f"{row.place}: the `label` is missing or empty")
+    asked = (text_cell(row, ["options"]) or "").lower()
+    options = tuple(relation for relation in RELATIONS if relation in asked)
+    options = options if len(options) > 1 else RELATIONS
+    return Pair(id_or_position(row, position), premise, hypothesis, label, options)
+
+
+def _label(row: Row) -> Relation | None:
+    text = text_cell(row, _LABEL)
+    label = next((relation for relation in RELATIONS if relation == (text or "").lower()), None)
+    if text and not label:
+        # Data sets number the three in different orders.
+        raise NumfillError(
+            f"{row.place}: the label {text!r:.40} must be a word: {', '.join(RELATIONS)}"
+        )
+    return label

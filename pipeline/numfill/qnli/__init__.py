@@ -1,0 +1,1 @@
+"""Quantitative inference: whether one statement with numbers entails or contradicts another."""

@@ -1,0 +1,60 @@
+"""A pair as the quantity-aware model sees it."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import regex
+
+from numfill.corpora.records import Pair, Relation
+from numfill.qnli.amounts import senses_in
+from numfill.qnli.comparing import Comparison, compare
+from numfill.qnli.same_wording import NEGATION, settle_by_quantities
+from numfill.qnli.solver import Puzzle
+from numfill.qnli.wording import as_prose
+
+_NAME = regex.compile(r"(?<!^)\b\p{Lu}\p{L}+")
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """All that can be said of a pair without training."""
+
+    pair: Pair
+
+    @property
+    def is_entailed(self) -> bool:
+        return self.pair.label == "entailment"
+
+    @cached_property
+    def prose(self) -> tuple[str, str]:
+        return as_prose(self.pair.premise), as_prose(self.pair.hypothesis)
+
+    @cached_property
+    def settled(self) -> tuple[Relation, str] | None:
+        return settle_by_quantities(self.pair.premise, self.pair.hypothesis)
+
+    @cached_property
+    def puzzle(self) -> Puzzle | None:
+        """Arithmetic can only confirm a plain claim of an exact number."""
+        puzzle = None if self.settled or NEGATION.search(self.prose[1]) else Puzzle.of(*self.prose)
+        return None if puzzle is None or puzzle.claim.bounds else puzzle
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        return compare(*self.prose)
+
+    @cached_property
+    def words(self) -> dict[str, float]:
+        premise, hypothesis = self.prose
+        given, claimed = senses_in(premise), senses_in(hypothesis)
+        new, unused = set(claimed) - set(given), set(given) - set(claimed)
+        names = [name for name in _NAME.findall(hypothesis) if name.lower() not in premise.lower()]
+        return {
+            "new share": len(new) / max(1, len(set(claimed))),
+            "unused share": len(unused) / max(1, len(set(given))),
+            "new words": math.log1p(len(new)),
+            "new names": min(len(names), 3),
+            "premise words": math.log1p(len(given)) - 2,
+            "hypothesis words": math.log1p(len(claimed)) - 2,
+        }

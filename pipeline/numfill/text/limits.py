@@ -1,0 +1,32 @@
+"""How large a text may be. Each limit is far above real use; docs/data.md lists them."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+import regex
+
+from numfill.errors import NumfillError
+
+# The most characters, and the most numbers.
+LIMITS = {
+    "article": (200_000, 5000),
+    "headline": (1000, 50),
+    "calculation": (2000, 200),
+    "answer": (100, 50),
+    "problem": (200_000, 50_000),
+    "statement": (20_000, 500),
+}
+_NUMBER = regex.compile(r"\d[\d.,]*+")
+
+
+def refuse_oversized(kind: str, texts: Iterable[str | None], place: str) -> None:
+    characters, numbers = LIMITS[kind]
+    for text in filter(None, texts):
+        if len(text) > characters:
+            raise NumfillError(
+                f"{place}: the {kind} has {len(text):,} characters, and the limit is {characters:,}"
+            )
+        if len(text) > 2 * numbers and any(islice(_NUMBER.finditer(text), numbers, None)):
+            raise NumfillError(
+                f"{place}: the {kind} has more than the limit of {numbers:,} numbers"
+            )
