@@ -1,7 +1,8 @@
 # The study's 16 configurations within an hour on a laptop. These are also the defaults.
 network:
   optimizer: adam
-  patience: 4
+  clip: 1  # Without it, the recurrent networks keep losing what they have learnt.
+  patience: 6
 search:
-  draws: [3, 1]
+  draws: [2, 1]
   prune: true

@@ -2,6 +2,7 @@
 run_dir: runs/qnli-study
 network:
   optimizer: sgd  # study
+  clip: null  # study: it names none
   dropout: 0.2  # study
   epochs: 1000  # study
   patience: null  # study: no early stopping

@@ -79,7 +79,7 @@ def train_network(
     optimizer = kind(model.network.parameters(), lr=settings.learning_rate, fused=True)
     kept_accuracy, kept_epoch, kept_weights = -1.0, 0, {}
     for epoch in range(1, settings.epochs + 1):
-        _train_epoch(model.network, optimizer, lessons, settings.batch_size)
+        _train_epoch(model.network, optimizer, lessons, settings)
         decisions = model.decide_encoded(lessons.dev)
         accuracy = score_decisions(decisions, lessons.dev_pairs)["accuracy"]
         if accuracy > kept_accuracy or settings.patience is None:
@@ -92,11 +92,16 @@ def train_network(
 
 
 def _train_epoch(
-    network: torch.nn.Module, optimizer: torch.optim.Optimizer, lessons: Lessons, batch_size: int
+    network: torch.nn.Module,
+    optimizer: torch.optim.Optimizer,
+    lessons: Lessons,
+    settings: NetworkSettings,
 ) -> None:
     network.train()
     lengths = lessons.train.lengths
-    batches = (lengths + _LENGTH_JITTER * torch.rand(len(lengths))).argsort().split(batch_size)
+    batches = (
+        (lengths + _LENGTH_JITTER * torch.rand(len(lengths))).argsort().split(settings.batch_size)
+    )
     for number in torch.randperm(len(batches)).tolist():
         places = batches[number]
         logits = network(*lessons.train.batch(places))
@@ -105,4 +110,6 @@ def _train_epoch(
             raise DivergedError("the loss is no longer a number. Lower network.learning_rate.")
         optimizer.zero_grad()
         torch.autograd.backward(loss)
+        if settings.clip:
+            torch.nn.utils.clip_grad_norm_(network.parameters(), settings.clip)
         optimizer.step()

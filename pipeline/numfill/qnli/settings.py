@@ -43,8 +43,9 @@ class NetworkSettings(Section):
     swap: Swap = "none"
     notation: Notation = "whole"
     optimizer: Literal["adam", "sgd"] = "adam"
+    clip: PositiveFloat | None = 1
     epochs: PositiveInt = 30
-    patience: PositiveInt | None = 4
+    patience: PositiveInt | None = 6
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0.2
     learning_rate: PositiveFloat = 0.004
     batch_size: PositiveInt = 64
@@ -56,9 +57,9 @@ class NetworkSettings(Section):
 
 
 class Ranges(Section):
-    learning_rate: Range[PositiveFloat] = (0.002, 0.01)
-    batch_size: Range[PositiveInt] = (48, 128)
-    embedding_size: Range[PositiveInt] = (16, 48)
+    learning_rate: Range[PositiveFloat] = (0.002, 0.008)
+    batch_size: Range[PositiveInt] = (48, 96)
+    embedding_size: Range[PositiveInt] = (24, 48)
     hidden_size: Range[PositiveInt] = (32, 64)
     layers: Range[PositiveInt] = (1, 2)
     blocks: Range[PositiveInt] = (1, 2)
@@ -69,7 +70,7 @@ class SearchSettings(Section):
     architectures: Several[Architecture] = list(get_args(Architecture))
     swaps: Several[Swap] = ["none", "published"]
     notations: Several[Notation] = ["whole", "digits"]
-    draws: Several[PositiveInt] = [3, 1]
+    draws: Several[PositiveInt] = [2, 1]
     prune: bool = True
     ranges: Ranges = Field(default_factory=Ranges)
     workers: PositiveInt | None = None

@@ -108,7 +108,7 @@ def _demand(recipe: QnliRecipe, configuration: Configuration) -> Demand:
     bounds = configuration.bounds(recipe.search.ranges)
     settings = (
         configuration.network(recipe).model_dump(
-            include={"optimizer", "epochs", "patience", "dropout"}
+            include={"optimizer", "clip", "epochs", "patience", "dropout"}
         )
         | asdict(configuration)
         | recipe.search.model_dump(include={"draws", "prune"})
