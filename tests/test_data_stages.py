@@ -1,5 +1,7 @@
 """prepare, augment and align, through the command line."""
 
+from pathlib import Path
+
 import pytest
 
 from files import RUN, headline, lines, load, manifest, save
@@ -40,7 +42,7 @@ def test_validation_is_held_out_by_article_before_augmenting(numfill):
 @pytest.mark.parametrize(
     ("key", "rows", "cause"),
     [
-        ("train", [headline(0, ans=None)], "id 0: a training row needs an answer"),
+        ("train", [headline(0, ans=None)], "row 1: a training row needs an answer"),
         ("eval", [headline(0, ans=None)], "belongs in data.test"),
         ("test", [headline(0, id=4), headline(1, id="4")], "ID 4 is repeated"),
         ("test", [headline(0, id=4), headline(1)], "data row 2 has no ID"),
@@ -53,6 +55,22 @@ def test_unusable_data_is_refused_at_the_start(numfill, key, rows, cause):
     error = numfill("prepare", "demo", f"data.{key}={save('bad.json', rows)}", code=2).err
     assert "bad.json" in error
     assert cause in error
+
+
+def test_bad_training_rows_are_skipped_on_request_but_never_test_rows(numfill):
+    Path("t.csv").write_text("news,cloze,ans\nA,____,1\nB,none,2\nC,____,1,500\nD,____,4\n")
+    maths = save("m.json", [{"question": "Q", "answer": "#### 1"}, {"question": "Q"}])
+    settings = [*PLAIN, "data.train=t.csv", f"discover.sources={maths}"]
+    assert "data.skip_bad_rows=true" in numfill("prepare", *settings, code=2).err
+    numfill("prepare", *settings, "data.skip_bad_rows=true")
+    assert {row["id"] for row in lines(RUN / "prepare/train.jsonl")} == {"t.csv:0", "t.csv:3"}
+    skipped = lines(RUN / "prepare/skipped.jsonl")
+    places = [row["reason"].partition(":")[0] for row in skipped]
+    assert places == ["t.csv, row 3", "t.csv, row 4", "m.json, row 2"]
+    assert '"500"' in skipped[1]["cells"]
+    assert manifest("prepare")["dropped"] == {"bad_row": 3}
+    refused = numfill("prepare", *settings, "data.skip_bad_rows=true", "data.test=t.csv", code=2)
+    assert "t.csv, row 3" in refused.err
 
 
 def test_copies_depend_on_the_row_and_seed_alone(numfill):

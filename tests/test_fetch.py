@@ -20,6 +20,8 @@ from files import SAMPLE, lines
 GSM8K = "740312add88f781978c0658806c59bc2815b9866"
 METAMATH = "aa4f34d3d2d3231299b5b03d9b3e5a20da45aa18"
 FOLD = "/ArrowHuang/NumHG/8af1da4f92bfc62bc7edf937f6546d2633d383c7/Dataset/fold-1"
+PAIRS = "ed1c0822c0deed90a44f9ee8fc20541c118902d7"
+STRESS = [f"QNLI-Stress Test/QNLI-Stress Test_{part}" for part in ("train", "dev", "test")]
 SHARD = "main/train-00000-of-00001.parquet"
 CARD = {
     "configs": [{"config_name": "main", "data_files": [{"split": "train", "path": "main/train-*"}]}]
@@ -43,6 +45,12 @@ def pages():
         f"/datasets/meta-math/MetaMathQA/resolve/{METAMATH}/MetaMathQA-395K.json": (
             SAMPLE / "metamathqa.json"
         ).read_bytes(),
+        **{
+            f"/datasets/NLPFin/Quantitative101/resolve/{PAIRS}/QNLI/{name}.json": json.dumps(
+                [{"statement1": name, "statement2": "B", "answer": "Entailment"}]
+            ).encode()
+            for name in ("AWPNLI", "NewsNLI", "RTE_Quant", *STRESS)
+        },
         f"{api}/revision/{GSM8K}": json.dumps(info).encode(),
         f"{api}/tree/{GSM8K}": json.dumps([entries[0], folder]).encode(),
         f"{api}/tree/{GSM8K}/main": json.dumps(entries[1:]).encode(),
@@ -80,9 +88,9 @@ def mirror(serve, monkeypatch):
 
 def test_fetch_gets_readable_files_at_the_pinned_revisions_once(numfill, mirror):
     paths = numfill("fetch").out.split()
-    assert [len(numfill("read", path).rows) for path in paths] == [1, 1, 1, 12, 12]
+    assert [len(numfill("read", path).rows) for path in paths] == [1, 1, 1, 12, 12] + [1] * 6
     numfill("fetch")
-    assert len(mirror.asked) == 5
+    assert len(mirror.asked) == 11
 
 
 def test_fetch_supplies_all_that_paper_small_needs(numfill, mirror, tiny_t5):
@@ -91,6 +99,13 @@ def test_fetch_supplies_all_that_paper_small_needs(numfill, mirror, tiny_t5):
     numfill("fetch", *settings)
     assert not Path("data/numhg/fold-1/test.csv").exists()
     assert "submission.csv" in numfill("run", *settings).out
+
+
+def test_fetch_supplies_all_that_qnli_needs(numfill, mirror):
+    settings = ["model.architecture=ffnn", "network.epochs=1"]
+    assert "`numfill fetch` downloads it" in numfill("qnli", "train", *settings, code=2).err
+    assert len(numfill("fetch", "qnli", *settings).out.splitlines()) == len(mirror.asked) == 6
+    assert "model: runs/qnli" in numfill("qnli", "train", *settings).out
 
 
 def test_a_broken_download_leaves_nothing(numfill, mirror):

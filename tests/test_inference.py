@@ -1,10 +1,13 @@
+import json
 import shutil
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 import torch
 
 from files import RUN, edit_json, headline, lines, manifest, save
 from models import CHAT_MODEL, family_of, source_of
+from numfill.llm import training
 from numfill.llm.engine import Decoding
 from numfill.llm.loading import load_model
 from numfill.llm.logit_filters import NumberConstraint
@@ -97,6 +100,50 @@ def test_scores_equal_the_models_own_loss_on_a_prompt_read_once(tiny_model):
         assert made.scores == pytest.approx([plain(prompts[index], o) for o in options], abs=1e-3)
         assert made.text == alone[index].text
         assert made.log_prob == pytest.approx(alone[index].log_prob, abs=1e-3)
+
+
+@pytest.mark.parametrize("kind", [PackedEngine, TransformersEngine])
+def test_a_reply_stops_at_the_trained_end_token_though_it_is_not_eos(tiny_chat, kind):
+    family = family_of(tiny_chat)
+    prompt, decoding = (
+        family.prompt_ids([{"role": "user", "content": "?"}]),
+        Decoding(4, False, 0, 0),
+    )
+    model = load_model(source_of(tiny_chat), family, torch.float32)
+    family.end_id = int(model(torch.tensor([prompt])).logits[0, -1].argmax())
+    ((_, made),) = kind(source_of(tiny_chat), family, 1).generate([prompt], decoding)
+    assert (made.text, made.cut) == ("", False)
+
+
+def test_an_endpoint_is_sent_the_ids_and_the_end_token_of_training(
+    numfill, quick, serve, monkeypatch
+):
+    trained, asked = [], []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            asked.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(200)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(b'{"choices": [{"text": null, "finish_reason": "length"}]}')
+
+    fine_tune = training.fine_tune
+    monkeypatch.setattr(training, "fine_tune", lambda j, r: trained.extend(r) or fine_tune(j, r))
+    rows = save("rows.json", [headline(0, news="It sold 31 tons. So what? " * 99)])
+    settings = [
+        f"data.train={rows}",
+        f"data.eval={rows}",
+        "data.drop_eval_overlap=false",
+        "data.test=",
+    ]
+    settings += ["discover.enabled=false", "augment.enabled=false", "prompt.max_tokens=120"]
+    settings += ["infer.engine=endpoint", "infer.served_model=m"]
+    numfill("infer", *quick, *settings, f"infer.endpoint.base_url={serve(Handler)}")
+    ((row,), (body,)) = trained, asked
+    assert (body["prompt"], body["max_tokens"]) == (list(row.prompt), 3)
+    assert row.target[-1] in body["stop_token_ids"]
+    assert manifest("infer")["details"]["replies_cut"] == 1
 
 
 def test_every_row_gets_an_output_and_troubles_are_counted(numfill, quick):

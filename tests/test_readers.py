@@ -34,10 +34,12 @@ def delimited(rows=TABLE, delimiter=","):
     return text.getvalue()
 
 
-def workbook(rows):
+def workbook(rows, **formats):
     book, saved = openpyxl.Workbook(), io.BytesIO()
     for row in rows:
         book.active.append(row)
+    for cell, number_format in formats.items():
+        book.active[cell].number_format = number_format
     book.save(saved)
     return saved.getvalue()
 
@@ -64,6 +66,12 @@ FORMS = {
     "blanks.csv": delimited().replace("____", "___").encode(),
     "extra.csv": delimited([[*row, "note"] for row in TABLE]).encode(),
     "book.xlsx": workbook([["A title"], *TABLE]),
+    "numbers.xlsx": workbook(
+        [TABLE[0], [NEWS.replace("\n", "_x000D_\n"), *TABLE[1][1:3], 1500], [*TABLE[2][:3], 9]],
+        D2="#,##0",
+        D3="00",
+        XFD9999="0.00",
+    ),
     "table.parquet": parquet(),
 }
 
@@ -83,8 +91,13 @@ def test_answers_stay_as_written_in_a_mixed_column(numfill):
 
 
 def test_ids_are_the_rows_own_or_their_positions(numfill):
-    rows = [headline(0, id=7), headline(1, ID="007"), headline(2), headline(3, id=0)]
+    rows = [headline(0, id=7), headline(1, ID="007"), headline(2), headline(3, id=0.0)]
     assert [row["id"] for row in numfill("read", save("a.json", rows)).rows] == [7, "007", 2, 0]
+
+
+def test_a_tsv_that_quotes_nothing_keeps_its_quotation_marks(numfill):
+    Path("plain.tsv").write_text('news\tcloze\n"Stop\t____\n"Go," he said\tUp ____"\n')
+    assert [row["news"] for row in numfill("read", "plain.tsv").rows] == ['"Stop', '"Go," he said']
 
 
 def test_maths_shows_the_aligned_number(numfill):
@@ -122,6 +135,10 @@ BAD = {
     "mixed.csv": ("news,cloze\né,____\n".encode() + b"\xe9,____", "line 3"),
     "columns.csv": (b"a,b\n1,2", "no header row with `news`"),
     "empty.json": (b"[]", "holds no rows"),
+    "half.xlsx": (workbook([TABLE[0], ["A", "____", "", 0.5]], D2="# ?/?"), "row 2: a spreadsheet"),
+    "time.xlsx": (workbook([TABLE[0], ["A", "____", "", datetime.time(4, 20)]]), "a time"),
+    "cut.xlsx": (workbook(TABLE)[:-99], "not a readable xlsx"),
+    "old.xls": (b"\xd0\xcf\x11\xe0\xa1\xb1", "Save it as .xlsx"),
     "cut.parquet": (parquet()[:-9], "cut off"),
     "date.xlsx": (workbook([TABLE[0], ["A", "____", "", datetime.date(2026, 9, 11)]]), "a date"),
 }

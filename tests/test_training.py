@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import torch
@@ -9,9 +10,10 @@ from safetensors.torch import load_file
 
 from files import RUN, edit_json, headline, lines, manifest, save
 from models import T5_MODEL, family_of, source_of
-from numfill.errors import NumfillError
-from numfill.llm import training
+from numfill.errors import NumfillError, Paused
+from numfill.llm import launching, training
 from numfill.llm.checkpoints import last_whole_checkpoint, seal
+from numfill.llm.launcher import Launcher
 from numfill.llm.loading import load_model
 from numfill.llm.row_order import FILLER, RowOrder
 from numfill.llm.training import fine_tune
@@ -197,6 +199,19 @@ def test_lora_gives_a_plain_model_with_low_rank_changes(tiny_model, tmp_path):
     changes = {n: after[n] - before[n] for n in before if not torch.equal(before[n], after[n])}
     assert not [name for name in changes if "embed" in name or "norm" in name]
     assert {int(torch.linalg.matrix_rank(c, atol=1e-5)) for c in changes.values()} == {2}
+
+
+def test_rows_are_tokenized_before_any_rank_starts(tiny_chat, tmp_path, monkeypatch):
+    rows, handed = rows_for(family_of(tiny_chat)), []
+
+    def start_ranks(command, _environments):
+        handed.extend(launching.read_job(Path(command[3]))[1])
+
+    monkeypatch.setattr(launching, "_run_all", start_ranks)
+    job = TrainingJob(source_of(tiny_chat), TrainSettings(deepspeed="zero2"), 0, tmp_path, "test")
+    with pytest.raises(Paused):
+        launching.train_on_ranks(job, rows, Launcher())
+    assert [TrainingRow(list(row.prompt), list(row.target)) for row in handed] == rows
 
 
 def test_each_epoch_holds_every_row_once_in_a_new_order():

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
+from numfill.corpora.limits import refuse_oversized
 from numfill.corpora.readers import with_one_blank
 from numfill.corpora.records import BLANK, Headline, Span
 from numfill.errors import NumfillError
@@ -15,7 +16,6 @@ from numfill.grounding.choosing import Case
 from numfill.grounding.features import describe
 from numfill.grounding.reading import sentence_around
 from numfill.runs.finished import open_finished_run
-from numfill.text.limits import refuse_oversized
 
 __all__ = ["Evidence", "Filled", "Filler", "NumfillError", "Verdict"]
 

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 from loopback_slurm import running_cluster, slurm, wait_until
 
-from files import lines, manifest, save
+from files import lines, load, manifest, save
+from pairs import stress_files
 
 SMALL = {"cpus": 1, "time": "01:00:00"}
 SITE = {
@@ -62,6 +63,18 @@ def test_the_chain_survives_a_requeue_of_two_node_zero3(numfill, quick, shared, 
     here, there = ([s["loss"] for s in lines(f"{r}/train/log.jsonl")] for r in ("single", run))
     assert there == pytest.approx(here, abs=1e-4)
     assert manifest("train", run)["details"]["ranks"] == 2
+
+
+def test_a_search_runs_as_an_array_and_then_reports(numfill):
+    search = ["qnli", "search", *stress_files(), "network.epochs=1", "search.architectures=ffnn"]
+    numfill(*search, "search.swaps=none", "search.workers=1")
+    search += ["--site", save("site.yaml", SITE)]
+    assert list(job_ids(numfill(*search))) == ["search", "report"]
+    assert "still has jobs" in numfill(*search, code=2).err
+    wait_until(lambda: not slurm("squeue", "-h"), lambda: slurm("squeue"))
+    assert len(list(Path("runs/qnli-search/slurm").glob("search-*.log"))) == 2
+    assert len(load("runs/qnli-search/report/metrics.json")["configurations"]) == 4
+    assert "best ffnn" in numfill(*search).out
 
 
 def test_a_failed_job_takes_its_dependants_with_it(numfill, quick):

@@ -8,7 +8,10 @@ import openai
 import pytest
 
 from files import SAMPLE, lines, load, manifest, save
-from models import CHAT_MODEL
+from models import CHAT_MODEL, family_of, source_of
+from numfill.llm.engine import Decoding
+from numfill.llm.vllm_engine import VllmEngine
+from numfill.recipe import VllmSettings
 
 pytestmark = pytest.mark.usefixtures("with_vllm")
 
@@ -76,6 +79,15 @@ def test_vllm_gives_the_greedy_answers_of_transformers(tuned):
         assert ours["scores"] == pytest.approx(theirs["scores"], abs=1e-2)
         assert ours["log_prob"] == pytest.approx(theirs["log_prob"], abs=1e-2)
     assert manifest("infer", "run")["details"]["replies_cut"] == 0
+
+
+def test_vllm_is_told_to_stop_at_the_trained_end_token(tiny_chat, monkeypatch):
+    family, asked = family_of(tiny_chat), []
+    family.end_id = 77
+    monkeypatch.setattr(VllmEngine, "_outputs", lambda _, __, own: asked.extend(own) or [])
+    engine = VllmEngine(source_of(tiny_chat), family, VllmSettings(), 99)
+    list(engine.generate([[5]], Decoding(4, False, 0, None)))
+    assert (77 in asked[0].all_stop_token_ids, asked[0].max_tokens) == (True, 4)
 
 
 def test_vllm_classes_problems_as_transformers_does(monkeypatch):

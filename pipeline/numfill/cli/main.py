@@ -1,6 +1,5 @@
 """The `numfill` command. Commands import what they need when called, so `--help` is quick."""
 
-import errno
 import io
 import logging
 import sys
@@ -17,7 +16,7 @@ from numfill.cli import (
     recipe_commands,
     study_commands,
 )
-from numfill.errors import PAUSED_EXIT, NumfillError, Paused
+from numfill.errors import FULL_DISK_ADVICE, PAUSED_EXIT, NumfillError, Paused, is_full_disk
 
 _INTERRUPTED_EXIT = 130
 
@@ -81,11 +80,14 @@ def main() -> None:
     except Paused as pause:
         log.info("%s", pause)
         sys.exit(PAUSED_EXIT)
-    except OSError as error:
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-        advice = ". Finished work is kept: free some space and run it again." if full else ""
-        log.error("numfill: %s%s", error, advice)
-        sys.exit(1 if full else 2)
+    except Exception as error:
+        if is_full_disk(error):
+            log.error("numfill: %s (%s)", FULL_DISK_ADVICE, error)
+            sys.exit(1)
+        if not isinstance(error, OSError):
+            raise
+        log.error("numfill: %s", error)
+        sys.exit(2)
 
 
 class _StderrHandler(logging.Handler):

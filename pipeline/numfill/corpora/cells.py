@@ -6,10 +6,11 @@ from decimal import Decimal
 
 import regex
 
+from numfill.corpora.limits import refuse_oversized
 from numfill.corpora.records import RowId
 from numfill.corpora.tables import AMBIGUOUS, Row
+from numfill.corpora.workbooks import Rewritten
 from numfill.errors import NumfillError
-from numfill.text.limits import refuse_oversized
 
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
 _SPREADSHEET_DATE = regex.compile(
@@ -18,6 +19,7 @@ _SPREADSHEET_DATE = regex.compile(
     regex.IGNORECASE,
 )
 _DECIMAL_COMMA = regex.compile(r"-?[\d.]+,(?:\d\d?|\d{4,})")
+_WHOLE_AS_DECIMAL = regex.compile(r"(?:0|[1-9][0-9]{0,14})\.0")
 _SURROGATE = regex.compile(r"[\ud800-\udfff]")
 
 
@@ -29,6 +31,11 @@ def text_cell(row: Row, names: Sequence[str]) -> str | None:
     value = row.cells[name] if name else None
     if value is AMBIGUOUS:
         raise NumfillError(f"{row.place}: `{name}` is given twice, with different values")
+    if isinstance(value, Rewritten | datetime.time | datetime.timedelta):
+        raise NumfillError(
+            f"{row.place}: a spreadsheet has made `{name}` a time, a fraction or a percentage. "
+            "Format the column as text and type it again."
+        )
     if isinstance(value, float):
         value = None if value != value else format(Decimal(repr(value)), "f")  # NaN is missing
     if value is None:
@@ -59,12 +66,15 @@ def id_or_position(row: Row, position: int) -> RowId:
 
 def id_cell(row: Row) -> RowId | None:
     text = text_cell(row, ["id"])
+    if text and _WHOLE_AS_DECIMAL.fullmatch(text):  # As pandas writes a column that has a gap.
+        return int(text.removesuffix(".0"))
     return int(text) if text and isinstance(row.cells["id"], int) else text
 
 
 def answer_cell(row: Row, names: Sequence[str]) -> str | None:
     """An answer as written, unless a spreadsheet has plainly rewritten it."""
     answer = text_cell(row, names)
+    answer = answer and answer.replace("−", "-")
     refuse_oversized("answer", [answer], row.place)
     if answer and _SPREADSHEET_DATE.fullmatch(answer):
         raise NumfillError(

@@ -1,6 +1,7 @@
 """Results kept as they arrive, so that interrupted work resumes."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,8 @@ class Journal:
                 self.entries[key] = value
             stream.truncate(whole_bytes)
 
-    def add(self, key: str, value: object) -> None:
-        with self._path.open("a", encoding="utf-8") as stream:
-            stream.write(json.dumps([key, value]) + "\n")
-        self.entries[key] = value
+    def add(self, entries: Mapping[str, object]) -> None:
+        """In one write, so that a kill does not part them."""
+        with self._path.open("ab") as stream:
+            stream.write("".join(json.dumps(pair) + "\n" for pair in entries.items()).encode())
+        self.entries.update(entries)

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Literal
 
 from numfill.corpora.cells import has_column, id_or_position, required_cell, text_cell
+from numfill.corpora.limits import refuse_oversized
 from numfill.corpora.parsing import SkippedRow, parse_rows
 from numfill.corpora.records import RELATIONS, Pair, Relation
 from numfill.corpora.tables import Row, read_rows
 from numfill.errors import NumfillError
-from numfill.text.limits import refuse_oversized
 
 Labels = Literal["required", "optional", "ignored"]
 

@@ -6,12 +6,13 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, count, islice
+from itertools import chain, count, dropwhile, islice
 from pathlib import Path
 from typing import Any
 
 from numfill.corpora.decoding import read_text
 from numfill.corpora.json_rows import json_rows, opens_as_json
+from numfill.corpora.workbooks import sheets_of
 from numfill.errors import NumfillError
 
 HeaderTest = Callable[[Collection[str]], bool]
@@ -22,6 +23,10 @@ _DELIMITERS = "\t,;|"
 _ROWS_ABOVE_HEADER = 30
 _OPENING_BYTES = 1024
 _LONGEST_CELL = 2**31 - 1
+_OTHER_KINDS = {
+    b"\xd0\xcf\x11\xe0": "this is an old .xls workbook, or a locked one. Save it as .xlsx.",
+    b"\x1f\x8b": "this file is compressed. Unpack it first.",
+}
 
 
 class NoHeaderError(NumfillError):
@@ -53,10 +58,13 @@ def read_rows(path: Path, is_header: HeaderTest, expected: str) -> Iterator[Row]
             opening = stream.read(_OPENING_BYTES)
     except OSError as error:
         raise NumfillError(f"{path}: cannot be read: {error.strerror}") from error
+    for mark, advice in _OTHER_KINDS.items():
+        if opening.startswith(mark):
+            raise NumfillError(f"{path}: {advice}")
     if opening.startswith(b"PAR1"):
         return _object_rows(path, _parquet_objects(path))
     if opening.startswith(b"PK\x03\x04"):
-        grids: Iterable[Iterable[Sequence[Any]]] = _sheets(path)
+        grids: Iterable[Iterable[Sequence[Any]]] = sheets_of(path)
     elif path.suffix.lower() == ".json" or opens_as_json(opening.decode("latin-1")):
         return _object_rows(path, json_rows(path))
     else:
@@ -102,8 +110,25 @@ def _header_delimiters(text: str, is_header: HeaderTest) -> Iterator[str]:
                 return
 
 
+def _is_unquoted_tsv(text: str) -> bool:
+    """Scripts join cells with tabs and quote nothing, so a cell may just open with a quotation."""
+    lines = [line for line in text.split("\n") if "\t" in line or line.strip()]
+    tabs = {line.count("\t") for line in dropwhile(lambda line: "\t" not in line, lines)}
+    if len(tabs) != 1 or tabs == {0}:
+        return False
+    try:
+        for line in lines:
+            list(csv.reader([line], delimiter="\t", strict=True))
+    except csv.Error:
+        return True
+    return False
+
+
 def _delimited(path: Path, text: str, delimiter: str) -> Iterator[list[str]]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True, skipinitialspace=True)
+    quoting = csv.QUOTE_NONE if delimiter == "\t" and _is_unquoted_tsv(text) else csv.QUOTE_MINIMAL
+    reader = csv.reader(
+        io.StringIO(text), delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True
+    )
     widths = deque([0], maxlen=2)
     try:
         for cells in reader:
@@ -145,13 +170,3 @@ def _parquet_objects(path: Path) -> Iterator[Any]:
             yield from batch.to_pylist()
     except (pyarrow.ArrowException, OSError) as error:
         raise NumfillError(f"{path}: the Parquet file is cut off or damaged ({error})") from error
-
-
-def _sheets(path: Path) -> list[list[tuple[Any, ...]]]:
-    import openpyxl
-
-    try:
-        book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), data_only=True)
-    except Exception as error:  # openpyxl passes on whatever the zip and XML readers raise.
-        raise NumfillError(f"{path}: not a readable xlsx workbook ({error})") from error
-    return [list(sheet.iter_rows(values_only=True)) for sheet in book.worksheets]

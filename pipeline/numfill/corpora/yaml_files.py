@@ -9,6 +9,8 @@ import yaml
 from numfill.corpora.decoding import read_text
 from numfill.errors import NumfillError
 
+_MOST_VALUES = 100_000
+
 
 class _Loader(yaml.SafeLoader):
     """Refuses a repeated key, where PyYAML would silently keep the last."""
@@ -22,6 +24,21 @@ class _Loader(yaml.SafeLoader):
                 )
             seen.add(str(key.value))
         return super().construct_mapping(node, deep)
+
+    def construct_document(self, node: yaml.Node) -> Any:
+        """Aliases let a few lines stand for a huge or endless document."""
+        waiting = [node]
+        for _ in range(_MOST_VALUES):
+            if not waiting:
+                return super().construct_document(node)
+            current = waiting.pop()
+            if isinstance(current, yaml.MappingNode):
+                waiting += [part for pair in current.value for part in pair]
+            elif isinstance(current, yaml.SequenceNode):
+                waiting += current.value
+            if len(waiting) > _MOST_VALUES:
+                break
+        raise yaml.YAMLError(f"it holds or repeats more than {_MOST_VALUES:,} values")
 
 
 def parse_yaml(text: str, origin: str) -> Any:

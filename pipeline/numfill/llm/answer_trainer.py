@@ -95,12 +95,16 @@ def answer_loss(outputs: Any, labels: torch.Tensor, num_items_in_batch: Any) -> 
     return share_of_step(total, num_items_in_batch)
 
 
+def diverged() -> NumfillError:
+    return NumfillError(
+        "the training loss is no longer a number. Lower train.learning_rate, or set "
+        "model.dtype=float32. The earlier stages are kept."
+    )
+
+
 def share_of_step(total: torch.Tensor, num_items_in_batch: Any) -> torch.Tensor:
     """Divided by the labels of the whole step, so accumulation equals a big batch."""
     if not torch.isfinite(total):
-        raise NumfillError(
-            "the training loss is no longer a number. Lower train.learning_rate, or set "
-            "model.dtype=float32."
-        )
+        raise diverged()
     loss: torch.Tensor = total / num_items_in_batch
     return loss

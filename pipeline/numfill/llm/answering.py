@@ -26,6 +26,8 @@ class Answerer:
         self, source: ModelSource, asking: Asking, infer: InferSettings, vllm: VllmSettings
     ) -> None:
         self._asking = asking
+        # A score's last digits depend on its batch, so a resumed run must form the same batches.
+        self._saved_together = 1 if infer.engine == "endpoint" else infer.batch_size
         reply_tokens = asking.decoding.max_new_tokens
         self._encoder = make_encoder(source, asking.prompt, asking.max_tokens, reply_tokens)
         self._longest = asking.max_tokens + _ROOM_FOR_A_LONG_HEADLINE
@@ -68,10 +70,15 @@ class Answerer:
         made = {key: Generation(**known[key]) for key in questions if key in known}
         keys = [key for key in questions if key not in made]
         prompts, options = [questions[k][0] for k in keys], [questions[k][1] for k in keys]
+        unsaved: dict[str, object] = {}
         with progress("infer", len(questions), len(made)) as advance:
             for index, generation in self._engine.generate(prompts, self._asking.decoding, options):
                 made[keys[index]] = generation
-                if journal:
-                    journal.add(keys[index], asdict(generation))
+                unsaved[keys[index]] = asdict(generation)
+                if journal and (
+                    len(unsaved) == self._saved_together or len(made) == len(questions)
+                ):
+                    journal.add(unsaved)
+                    unsaved.clear()
                 advance(1)
         return made

@@ -4,7 +4,7 @@ import logging
 import shutil
 from pathlib import Path
 
-from numfill.corpora.storage import read_json, write_json
+from numfill.corpora.storage import read_versioned, write_versioned
 from numfill.errors import NumfillError
 from numfill.llm.deepspeed_settings import deepspeed_config, zero_stage
 from numfill.recipe import TrainSettings
@@ -26,7 +26,7 @@ def seal(checkpoint: Path, layout: str) -> None:
     """Mark a checkpoint as whole, and only then delete older ones."""
     files = [path for path in checkpoint.rglob("*") if path.is_file() and path.name != _SEAL]
     sizes = {path.relative_to(checkpoint).as_posix(): path.stat().st_size for path in files}
-    write_json(checkpoint / _SEAL, {"format": _FORMAT, "layout": layout, "sizes": sizes})
+    write_versioned(checkpoint / _SEAL, _FORMAT, {"layout": layout, "sizes": sizes})
     earlier = [path for path in _newest_first(checkpoint.parent) if _step(path) < _step(checkpoint)]
     for path in earlier[_KEPT - 1 :]:
         _remove(path)
@@ -37,7 +37,7 @@ def last_whole_checkpoint(folder: Path, layout: str) -> Path | None:
         if not (checkpoint / _SEAL).is_file():
             log.warning("%s was left half-written; passing over it", checkpoint)
             continue
-        sealed = read_json(checkpoint / _SEAL)
+        sealed = read_versioned(checkpoint / _SEAL, _FORMAT)
         damaged = [
             name
             for name, size in sealed["sizes"].items()

@@ -65,7 +65,7 @@ def class_problems(recipe: Recipe, questions: dict[str, str], cache: Path) -> di
         misses = 0
         with progress("discover", len(questions), len(questions) - len(keys)) as advance:
             for index, label in verdicts:
-                journal.add(keys[index], label)
+                journal.add({keys[index]: label})
                 advance(1)
                 misses = 0 if label else misses + (index < len(fresh))
                 if misses == _UNLABELLED_IN_A_ROW:

@@ -73,7 +73,8 @@ class Endpoint:
         return text.replace(self._key, "[key]") if self._key else text
 
     def _failure(self, error: Exception) -> NumfillError:
-        cause = self.without_key(str(error))
+        # The client's "Connection error." leaves the reason to its cause.
+        cause = self.without_key(f"{error} {error.__cause__ or ''}".strip().removesuffix("."))
         return NumfillError(
             f"{self._stage}: the endpoint failed: {cause:.500}. The results so far are kept: "
             "check the server, the key and the quota, then run the same command again."

@@ -22,20 +22,22 @@ from numfill.llm.checkpoints import checkpoint_layout, last_whole_checkpoint
 from numfill.llm.launcher import Launcher
 from numfill.llm.native import native_source
 from numfill.llm.training_job import TrainingJob, TrainingRow
+from numfill.recipe import TrainSettings
 
 # Below the ephemeral range, where an outgoing connection could take the port first.
 _PORTS = range(20000, 30000)
 
 
-def rank_count(job: TrainingJob, launcher: Launcher) -> int:
-    if job.settings.deepspeed is None:
+def rank_count(settings: TrainSettings, given: int | None) -> int:
+    """`given` is what a Slurm job or a site has."""
+    if settings.deepspeed is None:
         return 1
-    return launcher.ranks or job.settings.ranks or torch.cuda.device_count() or 1
+    return given or settings.ranks or torch.cuda.device_count() or 1
 
 
 def train_on_ranks(job: TrainingJob, rows: Sequence[TrainingRow], launcher: Launcher) -> None:
     """Rows and weights are ready before any rank starts, so none waits on another's data."""
-    ranks = rank_count(job, launcher)
+    ranks = rank_count(job.settings, launcher.ranks)
     if not launcher.prefix and 0 < torch.cuda.device_count() < ranks:
         raise NumfillError(f"train.ranks={ranks}, but {torch.cuda.device_count()} GPUs are visible")
     last_whole_checkpoint(job.folder, checkpoint_layout(job.settings, ranks))  # May refuse.

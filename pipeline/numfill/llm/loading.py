@@ -67,7 +67,8 @@ def load_weights(source: ModelSource, kind: Any, dtype: torch.dtype) -> Any:
     except Exception as error:  # safetensors, torch and the Hub client each raise their own.
         raise NumfillError(
             f"{source.location}: its weights cannot be loaded: {error} "
-            "(weights in a pickle, pytorch_model.bin, need model.allow_pickle=true)"
+            "(a pickle, pytorch_model.bin, needs model.allow_pickle=true; "
+            "`numfill fetch RECIPE` downloads a model ahead of a run)"
         ) from error
     if missing := sorted(loading["missing_keys"]):
         raise NumfillError(f"{source.location}: weights are missing, such as {missing[0]}")

@@ -40,9 +40,9 @@ class PackedEngine(LocalEngine[Family]):
     def generate(
         self, prompts: Prompts, decoding: Decoding, options: Options = ()
     ) -> Iterator[tuple[int, Generation]]:
-        shared, opening = self._read_opening(prompts)
         for start in range(0, len(prompts), self._batch_size):
             part = prompts[start : start + self._batch_size]
+            shared, opening = self._read_opening(part)
             segments = [Segment(prompt[shared:], opening, kept={}) for prompt in part]
             replies = []
             for index, (segment, (logits,)) in enumerate(self._read(segments), start):

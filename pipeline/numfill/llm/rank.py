@@ -7,7 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from numfill.child_process import start_as_child
-from numfill.errors import NumfillError, Paused
+from numfill.errors import FULL_DISK_ADVICE, NumfillError, Paused, is_full_disk
 
 log = logging.getLogger("numfill")
 
@@ -57,6 +57,10 @@ def main() -> None:
     except NumfillError as error:
         log.error("numfill: %s", error)
         sys.exit(2)
+    except Exception as error:
+        if not is_full_disk(error):
+            raise
+        sys.exit(f"numfill: {FULL_DISK_ADVICE}")
     torch.distributed.barrier()
     torch.distributed.destroy_process_group()
 

@@ -4,6 +4,7 @@ Under DeepSpeed every rank runs this, inside the process group that `rank.py` jo
 """
 
 import logging
+import shutil
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, nullcontext
 from functools import partial
@@ -15,7 +16,7 @@ import transformers
 
 from numfill.corpora.storage import write_records
 from numfill.errors import Paused
-from numfill.llm.answer_trainer import OrderedTrainer, padded_trainer
+from numfill.llm.answer_trainer import OrderedTrainer, diverged, padded_trainer
 from numfill.llm.checkpoints import checkpoint_layout, last_whole_checkpoint, seal
 from numfill.llm.choice_trainer import ChoiceTrainer
 from numfill.llm.deepspeed_settings import deepspeed_config, zero_stage
@@ -46,6 +47,10 @@ def fine_tune(job: TrainingJob, rows: Sequence[TrainingRow] | Sequence[ChoiceRow
         trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
     if trainer.state.global_step < trainer.state.max_steps:
         raise Paused(f"train: paused after step {trainer.state.global_step}")
+    if not all(parameter.isfinite().all() for parameter in trainer.model.parameters()):
+        raise diverged()  # In the last step, which no loss has followed.
+    if arguments.should_save:
+        shutil.rmtree(job.folder / "model", ignore_errors=True)  # What a killed run had begun.
     _save_model(job, trainer.model, is_writer=arguments.should_save)
     if arguments.should_save:
         family.tokenizer.save_pretrained(job.folder / "model")
@@ -90,7 +95,8 @@ def _trainable_model(job: TrainingJob, family: Family) -> Any:
         _freeze(model, settings.frozen_layers)
     if settings.activation_checkpointing:
         # ZeRO-3 empties parameters between passes, which only the reentrant form tolerates.
-        model.gradient_checkpointing_enable({"use_reentrant": _is_partitioned(job)})
+        enable = getattr(model, "activation_checkpointing_enable", None)  # Its newer name.
+        (enable or model.gradient_checkpointing_enable)({"use_reentrant": _is_partitioned(job)})
         model.enable_input_require_grads()
     if settings.lora.enabled:
         from numfill.llm.lora import add_adapters

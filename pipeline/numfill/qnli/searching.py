@@ -49,7 +49,7 @@ class Search:
             for _ in range(draws):
                 key = str(len(trials))
                 if key not in journal.entries:
-                    journal.add(key, asdict(self._try(trials, round_number, bounds)))
+                    journal.add({key: asdict(self._try(trials, round_number, bounds))})
                 trials.append(Trial(**journal.entries[key]))
             bounds = narrowed(whole, trials)
         best = max(trials, key=lambda trial: trial.accuracy)

@@ -36,7 +36,7 @@ class PairModelSettings(ModelSettings):
     """The rest is the quantity-aware model's pretrained part."""
 
     architecture: Literal["quantity", Architecture] = "quantity"
-    name: Name = "facebook/bart-large-mnli"
+    name: Name = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 
 
 class NetworkSettings(Section):

@@ -64,11 +64,13 @@ class Wording:
             for places in batches_by_length([row["input_ids"] for row in rows], _PAIRS_AT_ONCE):
                 batch = tokenizer.pad([rows[place] for place in places], return_tensors="pt")
                 log_probs = model(**batch.to(model.device)).logits.float().log_softmax(1).tolist()
-                for place, own in zip(places, log_probs, strict=True):
-                    key = digest(pairs[place])
-                    self._known[key] = {name: round(own[i], 4) for name, i in self._columns.items()}
-                    if self._journal:
-                        self._journal.add(key, self._known[key])
+                found = {
+                    digest(pairs[place]): {n: round(own[i], 4) for n, i in self._columns.items()}
+                    for place, own in zip(places, log_probs, strict=True)
+                }
+                self._known |= found
+                if self._journal:
+                    self._journal.add(found)
                 advance(len(places))
 
     @cached_property

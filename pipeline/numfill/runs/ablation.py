@@ -73,13 +73,10 @@ def base_steps(recipe: Recipe, seed: int, ranks: int | None) -> int | None:
     """How long the base rung trains. None if the recipe gives every rung the same steps anyway."""
     if recipe.train.max_steps:
         return None
-    import torch
-
+    from numfill.llm.launching import rank_count
     from numfill.runs.planning import make_plan
 
-    ranks = ranks or recipe.train.ranks or torch.cuda.device_count() or 1
-    base = make_ladder(recipe, seed)[RUNGS[0]]
-    return make_plan(base).steps(ranks if recipe.train.deepspeed else 1)
+    return make_plan(make_ladder(recipe, seed)[RUNGS[0]]).steps(rank_count(recipe.train, ranks))
 
 
 def share_cache(ladder: Ladder) -> None:

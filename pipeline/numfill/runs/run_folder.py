@@ -59,10 +59,12 @@ class RunFolder:
             if folder in own:
                 self.install(stage, folder, precious=precious)
                 return folder
+            # Apart from the draft, where half a copy could be taken for work to continue.
+            copy = draft.with_name(f"{draft.name}-copy")
             with suppress(FileNotFoundError):  # The sibling may be replacing it just now.
-                _copy(manifest, folder, draft)
-            if _finished(draft, fingerprint):
-                self.install(stage, draft, precious=precious)
+                _copy(manifest, folder, copy)
+            if _finished(copy, fingerprint):
+                self.install(stage, copy, precious=precious)
                 return folder
         return None
 
@@ -77,7 +79,7 @@ class RunFolder:
     def _retire(self, stage: str, place: Path, *, precious: bool) -> None:
         """Delete a folder only if numfill wrote all of it and can cheaply write it again."""
         manifest = read_manifest(place)
-        if manifest and not (precious and manifest.outputs):
+        if manifest and not (precious and manifest.outputs) and not place.is_symlink():
             present = {path.name for path in place.iterdir()} - {MANIFEST}
             if present <= set(manifest.outputs) - set(manifest.altered_files(place)):
                 shutil.rmtree(place)

@@ -35,21 +35,27 @@ def _reads(recipe: Recipe) -> list[str]:
 
 
 def _run(work: Workspace) -> Outcome:
-    evaluation, validation = (_score_split(work, split) for split in _SCORED)
-    write_versioned(work.out / "metrics.json", _FORMAT, evaluation | {"validation": validation})
-    shown = ("eval", evaluation) if evaluation["total"] else ("validation", validation)
-    _write_report(work, *shown)
-    total = evaluation["total"] + validation["total"]
+    scored = {
+        split: (
+            list(work.read(f"prepare/{split}.jsonl", Headline)),
+            list(work.read(f"postprocess/{split}.jsonl", Prediction)),
+        )
+        for split in _SCORED
+    }
+    mode = read_json(work.path(_CHOOSER))["mode"]
+    metrics = {split: _score_split(*scored[split], mode) for split in _SCORED}
+    content = metrics["eval"] | {"validation": metrics["validation"]}
+    write_versioned(work.out / "metrics.json", _FORMAT, content)
+    shown = "eval" if metrics["eval"]["total"] else "validation"
+    _write_report(work, shown, metrics[shown], *scored[shown])
+    total = sum(own["total"] for own in metrics.values())
     return Outcome(total, total)
 
 
-def _score_split(work: Workspace, split: str) -> dict[str, Any]:
-    gold = list(work.read(f"prepare/{split}.jsonl", Headline))
-    predictions = list(work.read(f"postprocess/{split}.jsonl", Prediction))
+def _score_split(gold: list[Headline], predictions: list[Prediction], mode: str) -> dict[str, Any]:
     before, after = [row.before for row in predictions], [row.answer for row in predictions]
     right = [answer == row.answer for answer, row in zip(after, gold, strict=True)]
     confidences = [row.confidence for row in predictions]
-    mode = read_json(work.path(_CHOOSER))["mode"]
     return score(after, gold) | {
         "confidence": score_confidence(confidences, right) if gold else None,
         "before_postprocess": score(before, gold),
@@ -57,15 +63,21 @@ def _score_split(work: Workspace, split: str) -> dict[str, Any]:
     }
 
 
-def _write_report(work: Workspace, split: str, metrics: dict[str, Any]) -> None:
+def _write_report(
+    work: Workspace,
+    split: str,
+    metrics: dict[str, Any],
+    rows: list[Headline],
+    predictions: list[Prediction],
+) -> None:
     from numfill.report.page import RunRecord, render_report
 
     recipe = work.recipe
     record = RunRecord(
         split="evaluation" if split == "eval" else split,
         metrics=metrics,
-        rows=list(work.read(f"prepare/{split}.jsonl", Headline)),
-        predictions=list(work.read(f"postprocess/{split}.jsonl", Prediction)),
+        rows=rows,
+        predictions=predictions,
         training_rows=list(work.read(_TRAINING_ROWS, Headline)),
         training_log=list(work.read(_TRAINING_LOG, dict)) if recipe.train.enabled else [],
         manifests={s: read_json(work.path(f"{s}/manifest.json")) for s in _earlier_stages(recipe)},

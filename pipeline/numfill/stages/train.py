@@ -84,7 +84,7 @@ def _run(work: Workspace) -> Outcome:
         fine_tune(job, rows)
     remove_checkpoints(work.out)
     last: dict[str, Any] = list(read_records(work.out / "log.jsonl", dict))[-1]
-    ranks = rank_count(job, work.launcher)
+    ranks = rank_count(job.settings, work.launcher.ranks)
     outcome.details |= {"ranks": ranks, "steps": last["step"], "last_loss": last["loss"]}
     return outcome
 

@@ -9,11 +9,11 @@ from numfill.errors import NumfillError
 
 # The most characters, and the most numbers.
 LIMITS = {
-    "article": (200_000, 5000),
-    "headline": (1000, 50),
+    "article": (1_000_000, 20_000),
+    "headline": (50_000, 100),
     "calculation": (2000, 200),
-    "answer": (100, 50),
-    "problem": (200_000, 50_000),
+    "answer": (100, 20),
+    "problem": (200_000, 20_000),
     "statement": (20_000, 500),
 }
 _NUMBER = regex.compile(r"\d[\d.,]*+")
