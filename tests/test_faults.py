@@ -80,7 +80,9 @@ def test_an_unreachable_hub(serve, tmp_path):
             pass
 
     hub = {"HF_ENDPOINT": serve(HangsUp), "HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path)}
-    impatient = "import time; time.sleep = lambda _: None; import numfill.__main__"
+    impatient = (
+        "import time; time.sleep = lambda _: None; from numfill.cli.main import main; main()"
+    )
     command = [sys.executable, "-c", impatient, "run", "demo"]
     done = subprocess.run(command, env=os.environ | hub, capture_output=True, text=True)
     assert done.returncode == 2, done.stderr

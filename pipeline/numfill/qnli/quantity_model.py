@@ -28,6 +28,8 @@ from numfill.qnli.wording import LogProbs, Wording
 _PAIRS_AT_ONCE = 256
 # In news, the pretrained model calls much a contradiction that is merely unrelated.
 _SURE_CONTRADICTION, _FEW_NEW_WORDS = math.log(0.95), 0.3
+# The data has few claims that take the wrong operation, so this cannot be learnt from it.
+_SURE_RIVAL = 0.8
 _DECIDING: dict[str, Relation] = {"conflict": "contradiction", "open": "neutral"}
 _PARTS = ("solver", "routing", "sums", "phrasing")
 _REPORTED = regex.compile(r"(?i)\b(?:sa(?:id|ys?)|report\w*|according|told)\b")
@@ -83,7 +85,8 @@ class QuantityModel:
         solution = reading.puzzle and solve(reading.puzzle, self.solver)
         if not solution or not self.routing.holds(_routing_features(reading, solution)):
             return None
-        if solution.giving_claim and self.sums.holds(_sum_features(solution)):
+        is_meant = solution.rival < _SURE_RIVAL and self.sums.holds(_sum_features(solution))
+        if solution.giving_claim and is_meant:
             reason = f"{solution.giving_claim.text} gives `{solution.claim.text}`"
             return Decision("entailment", "arithmetic", reason)
         return Decision("contradiction", "arithmetic", solution.objection)

@@ -13,6 +13,7 @@ from numfill.qnli.same_wording import NEGATION, settle_by_quantities
 from numfill.qnli.solver import Puzzle
 from numfill.qnli.wording import as_prose
 
+_NAMED_OWNER = regex.compile(r"(?!(?:He|She|It|They|We|You|There)\b)\p{Lu}\p{L}+ (?:ha|is|was)")
 _NAME = regex.compile(r"(?<!^)\b\p{Lu}\p{L}+")
 
 
@@ -36,8 +37,12 @@ class Reading:
 
     @cached_property
     def puzzle(self) -> Puzzle | None:
-        """Arithmetic can only confirm a plain claim of an exact number."""
-        puzzle = None if self.settled or NEGATION.search(self.prose[1]) else Puzzle.of(*self.prose)
+        """Arithmetic can only confirm a plain claim of an exact number, on the same subject."""
+        if self.settled or NEGATION.search(self.prose[1]):
+            return None
+        if self.words["new share"] == 1 and _NAMED_OWNER.match(self.prose[1]):
+            return None
+        puzzle = Puzzle.of(*self.prose)
         return None if puzzle is None or puzzle.claim.bounds else puzzle
 
     @cached_property

@@ -26,10 +26,12 @@ _CUES = {
     "need": r"need\w*|can|could|would",
 }
 _VERBS = {
-    "loses": r"lost|los(?:es?|ing)|g[ai]ves?|ate|eats?|spen[dt]s?|sold|sells?|used?|left|away|off"
-    r"|deleted|broke|popped|took|removed|returned|cut|paid",
-    "gains": r"found|finds?|got|gets?|more|bought|buys?|picked|received?|added|joined|another"
-    r"|new|came|won|earned",
+    "loses": r"lost|los(?:es?|ing)|away|off|deleted|broke|popped|removed|ate|eats?",
+    "spends": r"spen[dt]s?|sold|sells?|used?|left|took|returned|cut|paid",
+    "gives": r"g[ai]ves?(?!\s(?:him|her|them|(?-i:\p{Lu})))",
+    "gains": r"found|finds?|got|gets?|more|received?|added|joined|another|new|came|won|earned"
+    r"|g[ai]ves?\s(?:him|her|them|(?-i:\p{Lu})\p{L}+)",
+    "buys": r"bought|buys?|picked",
     "has": r"ha[sd]|have|there",
     "each": _CUES["each"],
     "times": r"times",
@@ -40,6 +42,7 @@ _PATTERNS = {
 }
 _CLAUSE_END = regex.compile(r"(?i)[,;.]\s|\b(?:and|but)\b")
 _CLAUSE_REACH = 60
+_DEFAULTS = {"steps": -1.0, "unused kin": -1.0, "- loses": 1.0, "+ loses": -1.0, "- gains": -1.0}
 _NEAR_MISS, _NEAR_MISS_SHARE = 5, Fraction(1, 20)
 
 
@@ -77,7 +80,8 @@ class Puzzle:
 
 @dataclass(frozen=True)
 class Solution:
-    """Probabilities that the value meant is the claim, just misses it, and takes arithmetic.
+    """Probabilities that the value meant is the claim, just misses it, is a `rival` that takes
+    arithmetic, and takes arithmetic at all.
 
     `giving_claim` is the likeliest working that gives the claim, and `other` that of the rest.
     """
@@ -87,6 +91,7 @@ class Solution:
     other: Working | None
     claimed: float
     missed: float
+    rival: float
     computed: float
 
     @property
@@ -104,7 +109,7 @@ class Solution:
 def fit_solver(entailed: Sequence[Puzzle]) -> LinearModel:
     """No row says which working it means, only that one of the hits is right."""
     cases = [(puzzle.features, puzzle.hits) for puzzle in entailed if puzzle.hits]
-    return LinearModel.fit(cases, {"steps": -1.0, "unused kin": -1.0})
+    return LinearModel.fit(cases, _DEFAULTS)
 
 
 def solve(puzzle: Puzzle, solver: LinearModel) -> Solution:
@@ -119,6 +124,7 @@ def solve(puzzle: Puzzle, solver: LinearModel) -> Solution:
         others[0][1] if others else None,
         claimed=sum(shares[place] for place in puzzle.hits),
         missed=sum(share for share, own in others if abs(own.value - claim.value) <= reach),
+        rival=sum(share for share, own in others if own.steps and own.value == others[0][1].value),
         computed=sum(shares[place] for place in places if puzzle.workings[place].steps),
     )
 
