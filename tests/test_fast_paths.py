@@ -7,6 +7,7 @@ import transformers
 from files import lines
 from models import family_of, source_of
 from numfill.llm import packed_engine, packed_trainer, training
+from numfill.llm.causal_attention import attend
 from numfill.llm.engine import Decoding
 from numfill.llm.engine_choice import open_local_engine
 from numfill.llm.packed_engine import PackedEngine
@@ -74,7 +75,7 @@ def test_packing_gives_the_padded_loss_and_gradients(
     monkeypatch.setattr(training, "can_pack", lambda _: False)
     assert packed_loss == pytest.approx(loss_in(tmp_path / "padded"), rel=1e-5)
     (fast, packed), (plain, padded) = seen
-    assert (fast, plain) == (trainer, "OrderedTrainer")
+    assert (fast, plain) == (trainer, "SplittingTrainer")
     torch.testing.assert_close(packed, padded, rtol=1e-3, atol=1e-5)
     assert "packed" not in (tmp_path / "packed/model/config.json").read_text()
 
@@ -114,3 +115,18 @@ def test_models_that_packing_would_change_stay_padded(tiny_chat, change):
     assert can_pack(family)
     vars(family.config).update(change)
     assert not can_pack(family)
+
+
+@pytest.mark.parametrize(("past", "length"), [(0, 1), (0, 150), (40, 131), (300, 5), (50, 600)])
+def test_attention_equals_a_plain_masked_one(past, length):
+    torch.manual_seed(0)
+    queries = torch.randn(1, 6, length, 8, requires_grad=True)
+    keys, values = (torch.randn(1, 2, past + length, 8, requires_grad=True) for _ in range(2))
+    mask = torch.ones(length, past + length, dtype=torch.bool).tril(past)
+    plain = torch.nn.functional.scaled_dot_product_attention(
+        queries, keys, values, mask, scale=0.3, enable_gqa=True
+    ).transpose(1, 2)
+    fast, given = attend(queries, keys, values, 0, 0.3), torch.randn_like(plain)
+    torch.testing.assert_close(
+        *([own, *torch.autograd.grad(own, (queries, keys, values), given)] for own in (fast, plain))
+    )

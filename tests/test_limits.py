@@ -4,6 +4,8 @@ import pytest
 
 from files import ROOT, headline, save
 from numfill.corpora.limits import LIMITS
+from numfill.grounding.features import describe
+from numfill.qnli.same_wording import settle_by_quantities
 
 PAIR = {"premise": "A", "hypothesis": "B"}
 ROWS = {
@@ -25,6 +27,14 @@ def test_a_text_is_read_up_to_its_limit_and_refused_past_it(numfill, kind):
     numfill("read", save("at.json", [ROWS[kind]("abcd" + " 1" * numbers)]))
     error = numfill("read", save("past.json", [ROWS[kind]("abcd" + " 1" * (numbers + 1))]), code=2)
     assert f"limit of {numbers:,} numbers" in error.err
+
+
+def test_what_fuzzing_found_stays_mended(numfill, recwarn):
+    assert settle_by_quantities("le\u017fs than 5", "le\u017fs than 6")[0] == "contradiction"
+    assert describe("It cost 5, or " + "9" * 39 + " million.", "____").ways
+    assert not recwarn
+    Path("ids.csv").write_text(f"ID,Pred\n{'9' * 5000},31\n")
+    assert "(1 of 1" in numfill("score", "ids.csv", save("gold.json", [headline(0)])).out
 
 
 def test_the_docs_state_each_limit():

@@ -20,7 +20,7 @@ from numfill.llm.training import fine_tune
 from numfill.llm.training_job import TrainingJob, TrainingRow
 from numfill.recipe import TrainSettings
 
-ANSWERS = ["1", "1,234,567", "22", "9/11", "3", "0.125", "7", "1,000"]
+ANSWERS = ["1", "1,234,567", "22", "9/11", "3", "0.125", "So it goes. " * 12 + "7", "1,000"]
 
 
 def rows_for(family):

@@ -1,22 +1,19 @@
 """How large a text may be. Each limit is far above real use; docs/data.md lists them."""
 
 from collections.abc import Iterable
-from itertools import islice
-
-import regex
 
 from numfill.errors import NumfillError
+from numfill.text.quantities import quantities_in
 
-# The most characters, and the most numbers.
+# The most characters, and the most numbers, in digits or words.
 LIMITS = {
     "article": (1_000_000, 20_000),
     "headline": (50_000, 100),
     "calculation": (2000, 200),
     "answer": (100, 20),
     "problem": (200_000, 20_000),
-    "statement": (20_000, 500),
+    "statement": (20_000, 200),
 }
-_NUMBER = regex.compile(r"\d[\d.,]*+")
 
 
 def refuse_oversized(kind: str, texts: Iterable[str | None], place: str) -> None:
@@ -26,7 +23,7 @@ def refuse_oversized(kind: str, texts: Iterable[str | None], place: str) -> None
             raise NumfillError(
                 f"{place}: the {kind} has {len(text):,} characters, and the limit is {characters:,}"
             )
-        if len(text) > 2 * numbers and any(islice(_NUMBER.finditer(text), numbers, None)):
+        if len(text) > numbers and len(quantities_in(text)) > numbers:
             raise NumfillError(
                 f"{place}: the {kind} has more than the limit of {numbers:,} numbers"
             )

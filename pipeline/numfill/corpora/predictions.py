@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Collection, Sequence
+from decimal import Decimal
 from pathlib import Path
 
 import regex
@@ -78,7 +79,7 @@ def _in_gold_order(path: Path, rows: list[Row], gold: Sequence[Headline]) -> lis
     if not missing:
         return [by_id[str(row.id)] for row in gold]
     # A submission's IDs rise with gaps, and its gold rows may have none to match them by.
-    rising = all(map(str.isdecimal, ids)) and ids == sorted(ids, key=int)
+    rising = all(map(str.isdecimal, ids)) and ids == sorted(ids, key=Decimal)
     if rising and not any(row.has_own_id for row in gold):
         return rows
     raise NumfillError(f"{path}: no answer for the gold row with id {missing[0]}")

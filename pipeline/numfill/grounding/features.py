@@ -46,7 +46,8 @@ def describe(news: str, headline: str) -> Described:
         _source_matches(derivations, relevance, blank),
         plain[:, None],
     ]
-    features = np.hstack([np.array(part, dtype=np.float32) for part in parts])
+    with np.errstate(over="ignore"):  # The trees take an infinite value as just a large one.
+        features = np.hstack([np.array(part, dtype=np.float32) for part in parts])
     return Described(list(map(_as_candidate, derivations)), features, plain)
 
 
@@ -156,7 +157,7 @@ def _alike(first: Mention, second: Mention) -> bool:
 
 def _source_matches(
     derivations: Sequence[Derivation], relevance: Relevance, blank: Blank
-) -> NDArray[np.float32]:
+) -> NDArray[np.float64]:
     """The first source's measures; how it stands among its rivals; a little on the second."""
     missing = [math.nan] * _MEASURES
     first = np.array(
@@ -182,7 +183,7 @@ def _source_matches(
         np.stack([(rivals & alike).sum(1), (same_answer & is_earlier).sum(1)], 1),
     ]
     second = [_second_source(d.sources, relevance) for d in derivations]
-    return np.hstack([first, *standing, np.array(second)], dtype=np.float32)
+    return np.hstack([first, *standing, np.array(second)])
 
 
 def _best(scores: NDArray[np.float64], among: NDArray[np.bool_]) -> NDArray[np.float64]:

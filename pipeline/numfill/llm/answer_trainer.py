@@ -12,6 +12,8 @@ from numfill.llm.families import IGNORED, Batch, GenerativeFamily
 from numfill.llm.row_order import FILLER, RowOrder
 from numfill.llm.training_job import TrainingRow
 
+_LONG_TARGET = 40
+
 
 class OrderedTrainer(transformers.Trainer):
     """`collate` makes a batch from rows' places. Its `labels` count towards the step's divisor."""
@@ -71,13 +73,40 @@ class _Places(torch.utils.data.Dataset[int]):
         return index
 
 
+class SplittingTrainer(OrderedTrainer):
+    """On a CPU, long targets take a pass of their own: one worked solution would pad a batch of
+    bare numbers to many times its size."""
+
+    def __init__(
+        self,
+        model: Any,
+        arguments: transformers.TrainingArguments,
+        rows: Sequence[TrainingRow],
+        collate: Callable[[list[int]], Batch],
+    ) -> None:
+        super().__init__(
+            model, arguments, len(rows), lambda own: collate(own) | {"places": torch.tensor(own)}
+        )
+        self._rows, self._collate = rows, collate
+
+    def training_step(self, model: Any, inputs: Batch, num_items_in_batch: Any = None) -> Any:
+        groups: dict[bool, list[int]] = {}
+        for place in inputs["places"].tolist():
+            groups.setdefault(len(self._rows[place].target) > _LONG_TARGET, []).append(place)
+        step = super().training_step
+        return sum(step(model, self._collate(own), num_items_in_batch) for own in groups.values())
+
+
 def padded_trainer(
     model: Any,
     arguments: transformers.TrainingArguments,
     family: GenerativeFamily,
     rows: Sequence[TrainingRow],
 ) -> OrderedTrainer:
-    return OrderedTrainer(model, arguments, len(rows), partial(_batch, family, rows))
+    collate = partial(_batch, family, rows)
+    if not arguments.use_cpu:
+        return OrderedTrainer(model, arguments, len(rows), collate)
+    return SplittingTrainer(model, arguments, rows, collate)
 
 
 def _batch(family: GenerativeFamily, rows: Sequence[TrainingRow], places: list[int]) -> Batch:

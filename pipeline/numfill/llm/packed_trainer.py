@@ -24,7 +24,7 @@ from numfill.llm.row_order import FILLER
 from numfill.llm.training_job import TrainingRow
 
 # Enough to keep a CPU's matrix products at full speed. More would only cost memory.
-_TOKENS_PER_PASS = 576
+_TOKENS_PER_PASS = 704
 
 
 class PackedTrainer(OrderedTrainer):

@@ -12,6 +12,7 @@ from typing import Any
 import torch
 import transformers
 
+from numfill.llm.causal_attention import attend
 from numfill.llm.engine import Prompts, parting_place
 from numfill.llm.families import Batch, ChatFamily, Family
 
@@ -119,25 +120,17 @@ def _attend(
     _mask: None,
     *,
     segments: Sequence[Segment],
+    scaling: float,
     dropout: float = 0.0,
-    scaling: float | None = None,
     **_: Any,
 ) -> tuple[torch.Tensor, None]:
     lengths, outputs = [len(segment.ids) for segment in segments], []
     parts = (torch.split(whole, lengths, 2) for whole in (query, key, value))
     for segment, queries, keys, values in zip(segments, *parts, strict=True):
-        start, length, mask = segment.start, len(segment.ids), None
-        if start:
+        if segment.start:
             past_keys, past_values = segment.past[module.layer_idx]
             keys, values = torch.cat([past_keys, keys], 2), torch.cat([past_values, values], 2)
         if segment.kept is not None:
             segment.kept[module.layer_idx] = keys, values
-        if start >= length:
-            mask = keys.new_ones(length, start + length, dtype=torch.bool).tril(start)
-        elif start:  # The causal kernel is the quicker one, but it counts queries from 0.
-            queries = torch.nn.functional.pad(queries, (0, 0, start, 0))
-        output = torch.nn.functional.scaled_dot_product_attention(
-            queries, keys, values, mask, dropout, mask is None, scale=scaling, enable_gqa=True
-        )
-        outputs.append(output.transpose(1, 2)[:, -length:])
+        outputs.append(attend(queries, keys, values, dropout, scaling))
     return outputs[0] if len(outputs) == 1 else torch.cat(outputs, 1), None

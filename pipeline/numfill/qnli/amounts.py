@@ -124,6 +124,8 @@ def with_ranges(text: str, amounts: Sequence[Amount]) -> list[Amount]:
 def _amount(text: str, quantity: Quantity, value: Fraction, earliest: int) -> Amount:
     start, end, bounds = quantity.start, quantity.end, list[str]()
     while found := _BEFORE.match(text, max(earliest, start - _REACH), start):
+        if found[1].lower() not in _BOUND_OF:  # Ignoring case lets some foreign letters pass.
+            break
         start, bounds = found.start(), [_BOUND_OF[found[1].lower()], *bounds]
     if _CURRENCY_BEFORE.match(text, earliest, start):
         start -= 1

@@ -42,6 +42,7 @@ _PATTERNS = {
 }
 _CLAUSE_END = regex.compile(r"(?i)[,;.]\s|\b(?:and|but)\b")
 _CLAUSE_REACH = 60
+_MOST_GIVEN = 30
 _DEFAULTS = {"steps": -1.0, "unused kin": -1.0, "- loses": 1.0, "+ loses": -1.0, "- gains": -1.0}
 _NEAR_MISS, _NEAR_MISS_SHARE = 5, Fraction(1, 20)
 
@@ -64,7 +65,7 @@ class Puzzle:
         )
         known = {amount.value for amount in given}
         new = [claim for claim in claims if claim.value not in known]
-        if not given or not claims:
+        if not claims or not 0 < len(given) <= _MOST_GIVEN:
             return None
         claim, *others = new[:2] or claims[:1]
         workings = list(workings_of([*given, *others]))

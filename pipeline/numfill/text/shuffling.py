@@ -9,7 +9,7 @@ import regex
 from numfill.text.sentences import split_dateline, split_sentences
 
 _ASKS = regex.compile(
-    r"\?\W*$|^(?:Find|Calculate|Compute|Determine|Evaluate|Solve|Simplify|How|What|Which)\b"
+    r"\?[^\w?]*+$|^(?:Find|Calculate|Compute|Determine|Evaluate|Solve|Simplify|How|What|Which)\b"
     r"|, (?:find|calculate|compute|determine)\b"
 )
 _DRAWS_PER_COPY = 50
