@@ -5,6 +5,7 @@ SITE ?=
 
 VENV := .venv
 CLUSTER := .venv-cluster
+OLDEST := .venv-oldest
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 STAGES := prepare discover augment align shortlist train infer postprocess evaluate submit
@@ -17,10 +18,10 @@ unexport RECIPE SET SITE
 ON_RECIPE = printf '%s' "$$NUMFILL_SET" | xargs $(BIN)/numfill $(1) "$$NUMFILL_RECIPE"
 
 .DEFAULT_GOAL := help
-.PHONY: help install demo run status fetch plan slurm test test-slow test-cluster test-all lint bench $(STAGES)
+.PHONY: help install demo run status fetch plan slurm test test-slow test-cluster test-all test-oldest lint bench $(STAGES)
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-10s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-12s %s\n", $$1, $$2}' Makefile
 	@echo "  One stage, and any that it needs: $(STAGES)"
 	@echo "  Example: make train RECIPE=paper-small SET='train.max_steps=500 seed=1'"
 
@@ -67,6 +68,12 @@ $(CLUSTER)/.installed: pyproject.toml tests/cluster/requirements.txt
 	$(CLUSTER)/bin/python -m pip install --quiet -r tests/cluster/requirements.txt --editable .
 	$(CLUSTER)/bin/python -m pip uninstall --quiet --yes torchvision torchaudio torchcodec
 	touch $@
+
+test-oldest: $(INSTALLED) ## Run the tests on the oldest versions that pyproject.toml admits
+	$(BIN)/uv venv --quiet --allow-existing --seed --python $(BIN)/python $(OLDEST)
+	$(BIN)/uv pip install --quiet --python $(OLDEST) --resolution lowest-direct --editable .
+	$(BIN)/uv pip install --quiet --python $(OLDEST) hypothesis pytest selenium tensorboard
+	$(OLDEST)/bin/pytest -m 'not slow' --ignore tests/cluster
 
 bench: $(INSTALLED) ## Time training and inference against TRL and generate
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[bench]'

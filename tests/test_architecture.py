@@ -1,4 +1,5 @@
 import ast
+import re
 
 from files import ROOT
 
@@ -25,3 +26,12 @@ def test_imports_run_downwards():
     }
     not_downwards = {(a, b) for a, b in uses if a != b and FLOOR_OF[b] >= FLOOR_OF[a]}
     assert not_downwards == {("report", "corpora")}
+
+
+def test_every_pitfall_names_a_test_that_exists():
+    named = set(
+        re.findall(r"`(test_\w+)`", (ROOT / "docs/pitfalls.md").read_text(encoding="utf-8"))
+    )
+    source = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("tests/**/test_*.py"))
+    assert named
+    assert named <= set(re.findall(r"def (test_\w+)", source))

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from files import RUN, save
+from numfill.llm.rank import rank_variables
 from numfill.runs.runner import STAGES
 from numfill.runs.slurm.inside_job import launcher_here
 
@@ -79,6 +80,13 @@ def test_a_bad_site_profile_is_refused(numfill, quick, site, message):
 
 def test_submitting_needs_a_site_profile(numfill, quick):
     assert "no site profile" in numfill("slurm", *quick, code=2).err
+
+
+def test_each_slurm_task_takes_its_own_rank(numfill, paper):
+    script, _ = scripts_in(numfill("slurm", *paper, "--dry-run"))["train"]
+    assert "RANK" not in script
+    task = {"SLURM_PROCID": "9", "SLURM_LOCALID": "1", "SLURM_NTASKS": "64"}
+    assert rank_variables(task) == {"RANK": "9", "LOCAL_RANK": "1", "WORLD_SIZE": "64"}
 
 
 def test_each_job_has_a_port_of_its_own_below_the_ephemeral_range(monkeypatch):

@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+from collections.abc import Mapping
 from datetime import timedelta
 from pathlib import Path
 
@@ -36,12 +37,18 @@ def _join_ranks(host: str, port: int) -> None:
     state.distributed_type = accelerate.DistributedType.DEEPSPEED
 
 
+def rank_variables(environment: Mapping[str, str]) -> dict[str, str]:
+    """Slurm's are read here, in the task: a job script would give every node the same."""
+    if "RANK" in environment:
+        return {}
+    names = {"RANK": "PROCID", "LOCAL_RANK": "LOCALID", "WORLD_SIZE": "NTASKS"}
+    return {name: environment[f"SLURM_{slurm}"] for name, slurm in names.items()}
+
+
 def main() -> None:
     folder, host, port = sys.argv[1:]
     os.environ.update(MASTER_ADDR=host, MASTER_PORT=port)
-    if "RANK" not in os.environ:  # Read here, in the task, so that each node gets its own.
-        names = {"RANK": "PROCID", "LOCAL_RANK": "LOCALID", "WORLD_SIZE": "NTASKS"}
-        os.environ.update({name: os.environ[f"SLURM_{slurm}"] for name, slurm in names.items()})
+    os.environ.update(rank_variables(os.environ))
     start_as_child(logging.INFO if os.environ["RANK"] == "0" else logging.ERROR)
 
     import torch
