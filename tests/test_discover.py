@@ -7,10 +7,12 @@ from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from types import SimpleNamespace
 
+import openai
 import pytest
 
 from files import RUN, lines, manifest, save
 from models import CHAT_MODEL
+from numfill.llm.endpoint import _may_pass, _wait_seconds
 from numfill.llm.prompts import DiscoverPrompt
 
 KEY = "sk-test-0123456789"
@@ -149,6 +151,16 @@ def test_a_spent_quota_stops_at_once_and_the_rerun_resumes(numfill, endpoint):
     numfill(*endpoint.command)
     assert (kept(), len(endpoint.bodies), len(lines(journal))) == ([0, 1], 4, 3)
     assert not any(KEY in path.read_text() for path in RUN.rglob("*.json*"))
+
+
+def test_a_servers_advice_on_retrying_is_taken():
+    def busy(**headers):
+        response = SimpleNamespace(status_code=503, headers=headers, request=None)
+        return openai.InternalServerError("busy", response=response, body=None)
+
+    assert _may_pass(busy())
+    assert not _may_pass(busy(**{"x-should-retry": "false"}))
+    assert _wait_seconds(busy(**{"retry-after": "2", "retry-after-ms": "1500"}), 0) == 1.5
 
 
 def test_rejected_options_are_adapted(numfill, endpoint):

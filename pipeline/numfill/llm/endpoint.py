@@ -94,17 +94,27 @@ class Endpoint:
                 retries += 1
 
 
+def is_too_long(error: openai.APIStatusError) -> bool:
+    """Whether the server has refused just this prompt, for its length."""
+    complaint = f"{error.code} {error.message}".lower().replace("_", " ")
+    return "context length" in complaint or "maximum model length" in complaint
+
+
 def _may_pass(error: Exception) -> bool:
     if not isinstance(error, openai.APIStatusError):
         return True
     if "insufficient_quota" in (error.code, error.type):
         return False
+    if (advice := error.response.headers.get("x-should-retry")) in ("true", "false"):
+        return bool(advice == "true")
     return error.status_code in _PASSING_STATUSES or error.status_code >= 500
 
 
 def _wait_seconds(error: Exception, retries: int) -> float:
     backoff: float = _FIRST_WAIT_SECONDS * 2 ** min(retries, 16) * random.uniform(1, 1.5)
     if isinstance(error, openai.APIStatusError):
-        asked = error.response.headers.get("retry-after", "")
-        backoff = float(asked) if asked.replace(".", "", 1).isdecimal() else backoff
+        for header, per_second in {"retry-after": 1, "retry-after-ms": 1000}.items():
+            asked = error.response.headers.get(header, "")
+            if asked.replace(".", "", 1).isdecimal():
+                backoff = float(asked) / per_second
     return min(backoff, _LONGEST_WAIT_SECONDS)

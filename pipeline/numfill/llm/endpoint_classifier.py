@@ -7,7 +7,7 @@ from typing import Any
 
 import openai
 
-from numfill.llm.endpoint import Endpoint
+from numfill.llm.endpoint import Endpoint, is_too_long
 from numfill.llm.prompts import DiscoverPrompt, Label
 from numfill.recipe import DiscoverEndpointSettings
 
@@ -52,7 +52,7 @@ class EndpointClassifier:
     def _adapt(self, error: openai.APIStatusError, sent: dict[str, Any]) -> bool:
         """Stop sending an option that the server rejects. True if it is worth asking again."""
         complaint = f"{error.param} {error.message}".lower()
-        if "context length" in complaint:
+        if is_too_long(error):
             return False  # Such a message may mention max_tokens too.
         rejected = next((name for name in _OPTIONAL if name in sent and name in complaint), "")
         with self._options_lock:

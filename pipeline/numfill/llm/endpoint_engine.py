@@ -3,7 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from numfill.llm.endpoint import Endpoint
+import openai
+from openai.types import Completion
+
+from numfill.llm.endpoint import Endpoint, is_too_long
 from numfill.llm.engine import Decoding, Generation, Options, Prompts
 from numfill.llm.families import Family
 from numfill.recipe import InferSettings
@@ -21,32 +24,37 @@ class EndpointEngine:
     def generate(
         self, prompts: Prompts, decoding: Decoding, options: Options = ()
     ) -> Iterator[tuple[int, Generation]]:
-        """It cannot score, so it gives just its reply."""
-        extras: dict[str, Any] = {
+        """It cannot score, so it gives just its reply. A prompt that is too long gets none."""
+        settings: dict[str, Any] = {
+            "model": self._model,
+            "max_tokens": decoding.max_new_tokens,
+            "temperature": decoding.temperature,
+            "top_p": 1.0,
             "stop_token_ids": self._family.stop_ids,
             "repetition_penalty": 1.0,
             "top_k": -1,
             "min_p": 0.0,
         }
         if decoding.number_only:
-            extras["structured_outputs"] = {"regex": REPLY_PATTERN}
+            settings["structured_outputs"] = {"regex": REPLY_PATTERN}
 
-        def complete(prompt: Sequence[int]) -> Generation:
-            completion = self._endpoint.client.completions.create(
-                model=self._model,
-                prompt=list(prompt),
-                max_tokens=decoding.max_new_tokens,
-                temperature=decoding.temperature,
-                top_p=1.0,
-                seed=decoding.row_seed(prompt),
-                extra_body=extras,
-            )
+        def complete(prompt: Sequence[int]) -> Generation | None:
+            body = settings | {"prompt": list(prompt), "seed": decoding.row_seed(prompt)}
+            try:
+                # The client deprecates its own method for this API, which alone takes token ids.
+                completion = self._endpoint.client.post(
+                    "/completions", body=body, cast_to=Completion
+                )
+            except openai.BadRequestError as error:
+                if is_too_long(error):
+                    return None
+                raise
             if not getattr(completion, "choices", None):
                 raise ValueError("the reply holds no completion")
             choice = completion.choices[0]
             return Generation(choice.text or "", cut=choice.finish_reason == "length")
 
-        return self._endpoint.map(complete, prompts)
+        return ((index, own) for index, own in self._endpoint.map(complete, prompts) if own)
 
     def close(self) -> None:
         self._endpoint.client.close()

@@ -49,7 +49,7 @@ def live_states(jobs: Sequence[Submitted]) -> dict[str, str]:
     if not jobs:
         return {}
     ours = {(job.id, f"numfill-{job.name}") for job in jobs}
-    listed = call_slurm(["squeue", "--me", "--noheader", "--format=%F %T %j"])
+    listed = call_slurm(["squeue", "--me", "--all", "--noheader", "--format=%F %T %j"])
     rows = (line.split(" ", 2) for line in listed.splitlines())
     return {job_id: state.lower() for job_id, state, name in rows if (job_id, name) in ours}
 
