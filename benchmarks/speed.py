@@ -23,6 +23,7 @@ RATIOS = {
     "train_vs_trl_default": ("ours", "trl_default"),
     "train_vs_trl_tuned": ("ours", "trl_tuned"),
     "train_share_of_peak": ("ours", "matrix_product"),
+    "train_share_of_our_product": ("ours", "our_matrix_product"),
     "infer_vs_generate": ("infer_ours", "infer_generate"),
     "discover_vs_generate": ("discover_ours", "discover_generate"),
 }
@@ -76,7 +77,7 @@ def main() -> None:
         for name, (ours, theirs) in RATIOS.items()
     }
     for name, own in ratios.items():
-        print(f"{name:<22}{own['median']:>7.2f}  ({own['min']:.2f} to {own['max']:.2f})")
+        print(f"{name:<28}{own['median']:>7.2f}  ({own['min']:.2f} to {own['max']:.2f})")
     details = {
         "spread": ratios,
         "rates": {name: spread(own) for name, own in rates.items()},

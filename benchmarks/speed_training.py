@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from speed_trainee import BATCH
 from numfill.corpora.records import Headline
 from numfill.llm.encoding import PromptEncoder
 from numfill.llm.loading import computes_in_bfloat16, empty_model
+from numfill.llm.matrix_products import linear, prefers_onednn
 from numfill.llm.model_source import ModelSource
 
 
@@ -39,7 +41,8 @@ def time_training(
             _step_result(trainees[name], file)
         for step in range(1, rounds + 1):
             tokens = sum(len(p) + len(t) for p, t in encoded[BATCH * step : BATCH * (step + 1)])
-            rates["matrix_product"].append(_matrix_product(source, model.config, tokens))
+            for name, rate in _matrix_products(source, model.config, tokens).items():
+                rates[name].append(rate)
             for name, trainee in trainees.items():
                 print(file=trainee.stdin, flush=True)
                 seconds, peak = _step_result(trainee, file)
@@ -64,18 +67,27 @@ def _step_result(trainee: subprocess.Popen, file: Path) -> list[float]:
     return [float(number) for number in line.split()]
 
 
-def _matrix_product(source: ModelSource, config, tokens: int) -> float:
-    """A step's tokens through one feed-forward matrix, for two seconds."""
+def _matrix_products(source: ModelSource, config, tokens: int) -> dict[str, float]:
+    """A step's tokens through one feed-forward matrix: plainly, and by the library that we use."""
     place = {
         "device": "cuda" if torch.cuda.is_available() else "cpu",
         "dtype": torch.bfloat16 if computes_in_bfloat16(source) else torch.float32,
     }
     inputs = torch.randn(tokens, config.hidden_size, **place)
-    weight = torch.randn(config.intermediate_size, config.hidden_size, **place).T
-    outputs, products, started = inputs @ weight, 0, time.perf_counter()
+    weight = torch.randn(config.intermediate_size, config.hidden_size, **place)
+    outputs, work = inputs @ weight.T, 2 * tokens * weight.numel() / 1e9
+    plain = ours = _calls_a_second(lambda: torch.mm(inputs, weight.T, out=outputs))
+    if inputs.is_cpu and inputs.dtype == torch.float32 and prefers_onednn():
+        ours = _calls_a_second(lambda: linear(inputs, weight))
+    return {"matrix_product": work * plain, "our_matrix_product": work * ours}
+
+
+def _calls_a_second(product: Callable[[], torch.Tensor]) -> float:
+    product()
+    calls, started = 0, time.perf_counter()
     while (seconds := time.perf_counter() - started) < 2:
         for _ in range(10):
-            torch.mm(inputs, weight, out=outputs)
-        products += 10
+            outputs = product()
+        calls += 10
         outputs[0, 0].item()  # Waits for a GPU.
-    return 2 * tokens * weight.numel() * products / seconds / 1e9
+    return calls / seconds

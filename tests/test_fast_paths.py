@@ -6,7 +6,7 @@ import transformers
 
 from files import lines
 from models import family_of, source_of
-from numfill.llm import packed_engine, packed_trainer, training
+from numfill.llm import matrix_products, packed_engine, packed_trainer, training
 from numfill.llm.causal_attention import attend
 from numfill.llm.engine import Decoding
 from numfill.llm.engine_choice import open_local_engine
@@ -34,6 +34,14 @@ def decoder(request, tiny_chat, tmp_path_factory):
     model.save_pretrained(folder)
     family.tokenizer.save_pretrained(folder)
     return folder
+
+
+@pytest.fixture(autouse=True)
+def onednn_at_any_size(monkeypatch):
+    """Products of one row still take the default library."""
+    monkeypatch.setattr(matrix_products, "prefers_onednn", torch.backends.mkldnn.is_available)
+    monkeypatch.setattr(matrix_products, "_FEWEST_ROWS", 2)
+    monkeypatch.setattr(matrix_products, "_FEWEST_WEIGHTS", 0)
 
 
 def prompts_for(family):

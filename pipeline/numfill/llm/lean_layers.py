@@ -6,9 +6,11 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from numfill.llm.matrix_products import linear
+
 
 def make_lean(model: Any) -> Any:
-    """For the decoders that can be packed, in float32. Each gradient must exist beforehand."""
+    """For the decoders that can be packed, in float32. To train, gradients must exist first."""
     for module in model.modules():
         if type(module) is torch.nn.Linear:
             module.forward = partial(_linear, module)  # type: ignore[method-assign]
@@ -55,14 +57,14 @@ class _Product(torch.autograd.Function):
     def forward(ctx: Any, inputs: Tensor, weight: Tensor) -> Tensor:
         ctx.save_for_backward(inputs if weight.requires_grad else None)
         ctx.weight = weight
-        return torch.nn.functional.linear(inputs, weight)
+        return linear(inputs, weight)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, None]:
         (inputs,), weight = ctx.saved_tensors, ctx.weight
         if inputs is not None:
             _add_to_gradient(weight, gradient, inputs)
-        return gradient @ weight if ctx.needs_input_grad[0] else None, None
+        return linear(gradient, weight.T) if ctx.needs_input_grad[0] else None, None
 
 
 class _Lookup(torch.autograd.Function):
@@ -107,12 +109,12 @@ class _GatedProduct(torch.autograd.Function):
     def forward(ctx: Any, gate: Tensor, up: Tensor, weight: Tensor) -> Tensor:
         ctx.save_for_backward(gate, up)
         ctx.weight = weight
-        return torch.nn.functional.linear(torch.nn.functional.silu(gate).mul_(up), weight)
+        return linear(torch.nn.functional.silu(gate).mul_(up), weight)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
         (gate, up), weight = ctx.saved_tensors, ctx.weight
-        opened, inner = torch.nn.functional.silu(gate), gradient @ weight
+        opened, inner = torch.nn.functional.silu(gate), linear(gradient, weight.T)
         if weight.requires_grad:
             _add_to_gradient(weight, gradient, opened * up)
         opened.mul_(inner)

@@ -8,6 +8,7 @@ import torch
 
 from numfill.llm.engine import Decoding, Generation, Options, Prompts, parting_place
 from numfill.llm.families import Family
+from numfill.llm.lean_layers import make_lean
 from numfill.llm.local_engine import LocalEngine
 from numfill.llm.logit_filters import RowSampler
 from numfill.llm.packing import (
@@ -64,7 +65,7 @@ class PackedEngine(LocalEngine[Family]):
     def _load(self) -> Any:
         model = super()._load()
         use_packed_attention(model)
-        return model
+        return make_lean(model) if model.dtype == torch.float32 else model
 
     def _read(self, segments: Sequence[Segment]) -> Iterator[tuple[Segment, torch.Tensor]]:
         """Each with its wanted logits."""
