@@ -155,7 +155,8 @@ def test_a_spent_quota_stops_at_once_and_the_rerun_resumes(numfill, endpoint):
 
 def test_a_servers_advice_on_retrying_is_taken():
     def busy(**headers):
-        response = SimpleNamespace(status_code=503, headers=headers, request=None)
+        request = SimpleNamespace(headers={})
+        response = SimpleNamespace(status_code=503, headers=headers, request=request)
         return openai.InternalServerError("busy", response=response, body=None)
 
     assert _may_pass(busy())

@@ -8,6 +8,7 @@ import sys
 import threading
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from safetensors import SafetensorError
@@ -89,23 +90,43 @@ def test_an_unreachable_hub(serve, tmp_path):
     assert "run `numfill fetch RECIPE` where the Hub can be reached" in done.stderr
 
 
-def test_an_endpoint_that_hangs(numfill, serve):
-    over = threading.Event()
+@pytest.fixture
+def hanging(serve):
+    """A command that asks a server that never answers, and an event for its being asked."""
+    asked, over = threading.Event(), threading.Event()
 
     class Hangs(BaseHTTPRequestHandler):
         def do_POST(self):
+            asked.set()
             over.wait()
 
-    endpoint = {"base_url": serve(Hangs), "timeout_seconds": 0.1, "retries": 0}
-    settings = [f"discover.endpoint.{key}={value}" for key, value in endpoint.items()]
-    try:
-        command = ["discover", "demo", "discover.classifier=endpoint", "discover.model=m"]
-        error = numfill(*command, *settings, code=2).err
-    finally:
-        over.set()
+    command = ["discover", "demo", "discover.classifier=endpoint", "discover.model=m"]
+    yield [*command, f"discover.endpoint.base_url={serve(Hangs)}"], asked
+    over.set()
+
+
+def test_an_endpoint_that_hangs(numfill, hanging):
+    impatient = ["discover.endpoint.timeout_seconds=0.1", "discover.endpoint.retries=0"]
+    error = numfill(*hanging[0], *impatient, code=2).err
     assert "timed out" in error
     assert "check the server" in error
     assert manifest("prepare")["rows_out"]
+
+
+def test_ctrl_c_does_not_wait_for_a_hanging_endpoint(hanging):
+    arguments, asked = hanging
+    # A background job inherits an ignored SIGINT.
+    script = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
+    script += "from numfill.cli.main import main; main()"
+    command = [sys.executable, "-c", script, *arguments, "discover.endpoint.timeout_seconds=9999"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            assert asked.wait(120)
+            process.send_signal(signal.SIGINT)
+            assert "the same command continues" in process.communicate(timeout=120)[1]
+        finally:
+            process.kill()
+    assert process.returncode == 130
 
 
 @pytest.mark.parametrize("setting", ["train.deepspeed=zero2", "infer.engine=vllm"])
@@ -129,7 +150,7 @@ def test_half_a_copy_of_a_siblings_model_is_never_taken_for_a_saved_one(
     numfill("train", *quick, "run_dir=runs/other")
     numfill("align", *quick)
     with monkeypatch.context() as patch:
-        patch.setattr(run_folder.os, "link", lambda *_: signal.raise_signal(signal.SIGINT))
+        patch.setattr(run_folder.os, "link", Mock(side_effect=KeyboardInterrupt))
         numfill("train", *quick, code=130)
     numfill("train", *quick, "reuse_siblings=false")
     assert manifest("train")["outputs"] == manifest("train", "runs/other")["outputs"]

@@ -134,7 +134,9 @@ def interrupted(numfill, tiny_t5, monkeypatch):
 def test_resuming_gives_an_unbroken_runs_model(numfill, interrupted, harm, resumes_from):
     command, folder = interrupted
     harm(folder / "checkpoint-6")
-    assert f"resuming from {folder / resumes_from}" in numfill(*command).err
+    log = numfill(*command).err
+    assert f"resuming from {folder / resumes_from}" in log
+    assert ("step 4," in log, "step 7," in log) == (False, True)
     numfill(*command, "run_dir=unbroken")
     assert manifest("train")["outputs"] == manifest("train", "unbroken")["outputs"]
 

@@ -52,6 +52,7 @@ def test_the_chain_survives_a_requeue_of_two_node_zero3(numfill, quick, shared, 
     wait_until(lambda: not slurm("squeue", "-h"), logs)
     assert (run / "submit/submission.csv").exists(), logs()
     assert logs().count("requeueing") == logs().count("resuming from") == 1
+    assert logs().count("train: step 1,") == 1
     with (run / "submit/submission.csv").open() as stream:
         rows = list(csv.DictReader(stream))
     assert len(rows) == 12

@@ -4,7 +4,8 @@ import os
 import random
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from functools import partial
 from itertools import islice
 from typing import TypeVar
 
@@ -50,22 +51,22 @@ class Endpoint:
         in_flight: dict[Future[Result], int] = {}
         failure: NumfillError | None = None
         stopping = threading.Event()
-        with ThreadPoolExecutor(self._settings.concurrency) as pool:
-            try:
-                while True:
-                    free = 0 if failure else self._settings.concurrency - len(in_flight)
-                    for index, item in islice(waiting, free):
-                        in_flight[pool.submit(self._persist, request, item, stopping)] = index
-                    if not in_flight:
-                        break
-                    for future in wait(in_flight, return_when=FIRST_COMPLETED).done:
-                        try:
-                            yield in_flight.pop(future), future.result()
-                        except NumfillError as error:
-                            failure = failure or error
-                            stopping.set()
-            finally:
-                stopping.set()
+        try:
+            while True:
+                free = 0 if failure else self._settings.concurrency - len(in_flight)
+                for index, item in islice(waiting, free):
+                    future = _in_background(partial(self._persist, request, item, stopping))
+                    in_flight[future] = index
+                if not in_flight:
+                    break
+                for future in wait(in_flight, return_when=FIRST_COMPLETED).done:
+                    try:
+                        yield in_flight.pop(future), future.result()
+                    except NumfillError as error:
+                        failure = failure or error
+                        stopping.set()
+        finally:
+            stopping.set()
         if failure:
             raise failure
 
@@ -92,6 +93,20 @@ class Endpoint:
                 if hopeless or stopping.wait(_wait_seconds(error, retries)):
                     raise self._failure(error) from None
                 retries += 1
+
+
+def _in_background(call: Callable[[], Result]) -> Future[Result]:
+    """A pool's threads are waited for at exit, so Ctrl-C would wait for a hanging server."""
+    future: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(call())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
 
 
 def is_too_long(error: openai.APIStatusError) -> bool:
