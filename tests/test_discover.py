@@ -153,11 +153,18 @@ def test_a_spent_quota_stops_at_once_and_the_rerun_resumes(numfill, endpoint):
     assert not any(KEY in path.read_text() for path in RUN.rglob("*.json*"))
 
 
-def test_a_servers_advice_on_retrying_is_taken():
+def test_a_servers_advice_on_retrying_is_taken(serve):
     def busy(**headers):
-        request = SimpleNamespace(headers={})
-        response = SimpleNamespace(status_code=503, headers=headers, request=request)
-        return openai.InternalServerError("busy", response=response, body=None)
+        class Busy(BaseHTTPRequestHandler):
+            def do_GET(self):
+                self.send_response(503)
+                for header in headers.items():
+                    self.send_header(*header)
+                self.end_headers()
+
+        with pytest.raises(openai.APIStatusError) as raised:
+            openai.OpenAI(base_url=serve(Busy), api_key=KEY, max_retries=0).models.list()
+        return raised.value
 
     assert _may_pass(busy())
     assert not _may_pass(busy(**{"x-should-retry": "false"}))

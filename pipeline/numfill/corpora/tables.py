@@ -125,9 +125,13 @@ def _is_unquoted_tsv(text: str) -> bool:
 
 
 def _delimited(path: Path, text: str, delimiter: str) -> Iterator[list[str]]:
-    quoting = csv.QUOTE_NONE if delimiter == "\t" and _is_unquoted_tsv(text) else csv.QUOTE_MINIMAL
+    is_plain = delimiter == "\t" and _is_unquoted_tsv(text)
     reader = csv.reader(
-        io.StringIO(text), delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True
+        io.StringIO(text),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_NONE if is_plain else csv.QUOTE_MINIMAL,
+        strict=True,
+        skipinitialspace=True,
     )
     widths = deque([0], maxlen=2)
     try:

@@ -53,11 +53,8 @@ class _Products(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
         keys, values, *saved = ctx.saved_tensors
-        for_queries, for_keys, for_values = (
-            [],
-            keys.new_zeros(keys.shape),
-            keys.new_zeros(keys.shape),
-        )
+        for_queries: list[Tensor] = []
+        for_keys, for_values = keys.new_zeros(keys.shape), keys.new_zeros(keys.shape)
         runs, weights = saved[: len(saved) // 2], saved[len(saved) // 2 :]
         for run, own, given in zip(runs, weights, _in_runs(gradient, len(keys)), strict=True):
             seen = own.shape[2]
@@ -73,12 +70,14 @@ class _Products(torch.autograd.Function):
 
 def _in_runs(by_token: Tensor, shared: int) -> list[Tensor]:
     """From [tokens, heads, size] to even runs of [shared keys, tokens x their heads, size]."""
-    runs = by_token.unflatten(1, (shared, -1)).tensor_split(-(-len(by_token) // _QUERIES_AT_ONCE))
+    grouped = torch.unflatten(by_token, 1, (shared, -1))
+    runs = grouped.tensor_split(-(-len(by_token) // _QUERIES_AT_ONCE))
     return [run.transpose(0, 1).flatten(1, 2) for run in runs]
 
 
 def _by_token(runs: list[Tensor], group: int) -> Tensor:
-    return torch.cat([run.unflatten(1, (-1, group)).transpose(0, 1) for run in runs]).flatten(1, 2)
+    by_token = [torch.unflatten(run, 1, (-1, group)).transpose(0, 1) for run in runs]
+    return torch.cat(by_token).flatten(1, 2)
 
 
 @lru_cache(maxsize=64)

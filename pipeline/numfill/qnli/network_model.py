@@ -61,7 +61,7 @@ class NetworkModel:
         self.network.eval()
         best = torch.empty_like(encoded.lengths)
         with torch.no_grad():
-            for places in encoded.lengths.argsort().split(_PAIRS_AT_ONCE):
+            for places in torch.split(encoded.lengths.argsort(), _PAIRS_AT_ONCE):
                 best[places] = self.network(*encoded.batch(places)).argmax(1)
         return [Decision(RELATIONS[place]) for place in best.tolist()]
 

@@ -99,9 +99,8 @@ def _train_epoch(
 ) -> None:
     network.train()
     lengths = lessons.train.lengths
-    batches = (
-        (lengths + _LENGTH_JITTER * torch.rand(len(lengths))).argsort().split(settings.batch_size)
-    )
+    order = (lengths + _LENGTH_JITTER * torch.rand(len(lengths))).argsort()
+    batches = torch.split(order, settings.batch_size)
     for number in torch.randperm(len(batches)).tolist():
         places = batches[number]
         logits = network(*lessons.train.batch(places))

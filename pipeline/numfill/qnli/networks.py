@@ -118,8 +118,8 @@ class _Block(nn.Module):
             states, states, states, attn_mask=mask, is_causal=True, need_weights=False
         )
         states = self.first_norm(states + self.dropout(attended))
-        states = self.second_norm(states + self.dropout(self.linear(states)))
-        return states
+        outputs: Tensor = self.second_norm(states + self.dropout(self.linear(states)))
+        return outputs
 
 
 def _largest(states: Tensor, real: Tensor) -> Tensor:

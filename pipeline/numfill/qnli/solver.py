@@ -44,7 +44,7 @@ _CLAUSE_END = regex.compile(r"(?i)[,;.]\s|\b(?:and|but)\b")
 _CLAUSE_REACH = 60
 _MOST_GIVEN = 30
 _DEFAULTS = {"steps": -1.0, "unused kin": -1.0, "- loses": 1.0, "+ loses": -1.0, "- gains": -1.0}
-_NEAR_MISS, _NEAR_MISS_SHARE = 5, Fraction(1, 20)
+_NEAR_MISS, _NEAR_MISS_SHARE = Fraction(5), Fraction(1, 20)
 
 
 @dataclass(frozen=True)
