@@ -47,11 +47,12 @@ def fine_tune(job: TrainingJob, rows: Sequence[TrainingRow] | Sequence[ChoiceRow
         trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
     if trainer.state.global_step < trainer.state.max_steps:
         raise Paused(f"train: paused after step {trainer.state.global_step}")
-    if not all(parameter.isfinite().all() for parameter in trainer.model.parameters()):
+    model: Any = trainer.model
+    if not all(parameter.isfinite().all() for parameter in model.parameters()):
         raise diverged()  # In the last step, which no loss has followed.
     if arguments.should_save:
         shutil.rmtree(job.folder / "model", ignore_errors=True)  # What a killed run had begun.
-    _save_model(job, trainer.model, is_writer=arguments.should_save)
+    _save_model(job, model, is_writer=arguments.should_save)
     if arguments.should_save:
         family.tokenizer.save_pretrained(job.folder / "model")
         # Sorted, as the entries that come back from a checkpoint are.

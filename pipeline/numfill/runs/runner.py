@@ -27,7 +27,7 @@ from numfill.stages import (
 )
 from numfill.stages.contract import Outcome, Stage, Workspace
 
-STAGES = {
+STAGES: dict[str, Stage] = {
     module.STAGE.name: module.STAGE
     for module in (
         *(prepare, discover, augment, align, shortlist),
