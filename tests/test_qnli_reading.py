@@ -15,6 +15,7 @@ from numfill.qnli.notation import Vocabulary, tokens_of
 from numfill.qnli.same_wording import settle_by_quantities
 from numfill.qnli.settings import PairFiles, QnliRecipe
 from numfill.qnli.splits import load_splits
+from numfill.qnli.wording import as_prose
 from numfill.runs.recipe_files import load_qnli_recipe, recipe_keys
 from pairs import pair
 
@@ -152,3 +153,13 @@ def test_the_docs_list_exactly_the_keys():
     page = (ROOT / "docs" / "qnli.md").read_text(encoding="utf-8").split("## Keys")[1]
     cells = re.findall(r"^\| (`[^|]*)\|", page, re.M)
     assert set(re.findall(r"`([a-z_.]+)`", " ".join(cells))) == set(recipe_keys(QnliRecipe))
+
+
+@pytest.mark.parametrize("space", ["\xa0", "  ", "\n"])
+def test_a_comparator_is_read_whatever_space_it_holds(space):
+    settled = settle_by_quantities("Ann has 7 hats", f"Ann has more{space}than 5 hats")
+    assert settled == ("entailment", "`7` implies `more than 5`")
+
+
+def test_curly_apostrophes_read_as_straight_ones():
+    assert as_prose("Ann ’s hats don’t fit .") == "Ann's hats don't fit."

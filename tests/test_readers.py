@@ -134,6 +134,7 @@ BAD = {
     ),
     "mixed.csv": ("news,cloze\né,____\n".encode() + b"\xe9,____", "line 3"),
     "columns.csv": (b"a,b\n1,2", "no header row with `news`"),
+    "comment.jsonl": (b'# exported today\n{"news": "A", "cloze": "____"}', "open with an object"),
     "empty.json": (b"[]", "holds no rows"),
     "half.xlsx": (workbook([TABLE[0], ["A", "____", "", 0.5]], D2="# ?/?"), "row 2: a spreadsheet"),
     "time.xlsx": (workbook([TABLE[0], ["A", "____", "", datetime.time(4, 20)]]), "a time"),

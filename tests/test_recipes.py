@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 
 from files import ROOT
+from numfill.errors import NumfillError
+from numfill.llm.deepspeed_settings import deepspeed_config
+from numfill.recipe import TrainSettings
 from numfill.runs.recipe_files import load_recipe, recipe_keys
 
 
@@ -58,6 +61,20 @@ def test_a_users_own_file(numfill):
     assert (
         "line 6: not valid YAML: `data` is given twice" in numfill("run", "mine.yaml", code=2).err
     )
+
+
+def test_a_recipe_copied_from_a_web_page():
+    text = "model.name: m\ndata:\n  train:\n    - a.json\n  eval: b.json\n"
+    Path("mine.yaml").write_text(text.replace(" ", "\xa0"), encoding="utf-8")
+    data = load_recipe("mine.yaml").data
+    assert (data.train, data.eval) == (["a.json"], "b.json")
+
+
+@pytest.mark.parametrize("stage", ["Infinity", "null", '"n/a"'])
+def test_a_deepspeed_config_needs_a_stage(stage):
+    Path("zero.json").write_text(f'{{"zero_optimization": {{"stage": {stage}}}}}')
+    with pytest.raises(NumfillError, match=r"zero\.json: not JSON with a zero_optimization"):
+        deepspeed_config(TrainSettings(deepspeed="zero.json"))
 
 
 def test_the_docs_list_exactly_the_keys():

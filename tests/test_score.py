@@ -45,6 +45,7 @@ def test_each_layout_scores_alike(numfill, name):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        ("", "0 answers for 4 gold rows"),
         ("1\n2\n3\n", "3 answers for 4 gold rows"),
         ("ID,Pred\n0,1\n1,1\n1,1\n3,1\n", "ID 1 is repeated"),
         ("ID,Pred\n0,1\n9,1\n1,1\n3,1\n", "no answer for the gold row with id 2"),

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from numfill.text.sentences import split_dateline, split_sentences
+from numfill.text.sentences import letters_and_digits, split_dateline, split_sentences
 from numfill.text.shortening import shorten
 from numfill.text.shuffling import shuffle_article, shuffle_problem
 
@@ -98,3 +98,7 @@ def test_shortening_keeps_to_the_budget(body, budget):
 
 def test_a_dateline_pasted_from_a_web_page():
     assert split_dateline("(Oct\xa07,\xa02014) It rained.") == ("(Oct\xa07,\xa02014)", "It rained.")
+
+
+def test_two_copies_of_a_text_have_one_key_however_their_accents_are_stored():
+    assert letters_and_digits("Caf\xe9, 5!") == letters_and_digits("cafe\u0301\xa05") == "café5"

@@ -54,7 +54,8 @@ def _answer_column(path: Path, columns: set[str]) -> str:
 
 def _lines(path: Path, expected: int) -> list[Row]:
     """An empty line is an empty answer, unless it is spare at the end."""
-    lines = read_text(path).removesuffix("\n").split("\n")
+    text = read_text(path)
+    lines = text.removesuffix("\n").split("\n") if text else []
     while len(lines) > expected and not lines[-1].strip():
         lines.pop()
     rows = []

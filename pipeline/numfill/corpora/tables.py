@@ -78,6 +78,8 @@ def read_rows(path: Path, is_header: HeaderTest, expected: str) -> Iterator[Row]
             header = [column_key(str(cell or "")) for cell in cells]
             if is_header(header):
                 return _grid_rows(path, header, numbered)
+    if path.suffix.lower() in (".jsonl", ".ndjson"):
+        raise NoHeaderError(f"{path}: JSON Lines must open with an object, such as {{...}}")
     raise NoHeaderError(f"{path}: found no header row with {expected}")
 
 

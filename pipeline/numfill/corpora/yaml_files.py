@@ -4,12 +4,15 @@ from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 
+import regex
 import yaml
 
 from numfill.corpora.decoding import read_text
 from numfill.errors import NumfillError
 
 _MOST_VALUES = 100_000
+# Text copied from a web page may be laid out with no-break spaces, which YAML takes for letters.
+_LAYOUT = regex.compile(r"(?m)^[ \xa0-]++|:[ \xa0]++")
 
 
 class _Loader(yaml.SafeLoader):
@@ -52,7 +55,8 @@ def parse_yaml(text: str, origin: str) -> Any:
 
 
 def read_yaml_mapping(path: Path) -> dict[Any, Any]:
-    content = parse_yaml(read_text(path), str(path))
+    text = _LAYOUT.sub(lambda found: found[0].replace("\xa0", " "), read_text(path))
+    content = parse_yaml(text, str(path))
     if not isinstance(content, dict):
         raise NumfillError(f"{path}: expected `key: value` lines")
     return content

@@ -33,7 +33,7 @@ def deepspeed_config(settings: TrainSettings) -> dict[str, Any] | None:
     try:
         config: dict[str, Any] = json.loads(read_text(path))
         int(config["zero_optimization"]["stage"])
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, OverflowError) as error:
         raise NumfillError(f"{path}: not JSON with a zero_optimization.stage ({error})") from error
     for key in _LEFT_TO_THE_RECIPE:
         if config.get(key, "auto") not in ("auto", {"enabled": "auto"}):

@@ -80,7 +80,9 @@ class DiscoverPrompt:
             ) from error
         for problem, label in prompt.examples + prompt.calibration:
             if label not in LABELS:
-                raise NumfillError(f"{name}: the label of {problem!r:.60} must be one of {LABELS}")
+                raise NumfillError(
+                    f"{name}: the label {label!r:.40} of {problem!r:.60} must be one of {LABELS}"
+                )
         if len({word.lower() for word in prompt.replies.values() if word}) < len(LABELS):
             raise NumfillError(f"{name}: `replies` must be two different words")
         return prompt

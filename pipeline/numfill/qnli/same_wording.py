@@ -19,7 +19,8 @@ _PUZZLE = regex.compile(r"(?i)\bif\b|\?")
 
 def settle_by_quantities(premise: str, hypothesis: str) -> tuple[Relation, str] | None:
     """The label, and the comparison that gave it. None if the wording differs too."""
-    texts = premise, hypothesis
+    # `more than` may be written with a line break or a no-break space.
+    texts = premise, hypothesis = " ".join(premise.split()), " ".join(hypothesis.split())
     sides = [[amount for amount in amounts_in(text) if not amount.implied] for text in texts]
     if _wording(texts[0], sides[0]) != _wording(texts[1], sides[1]):
         return None

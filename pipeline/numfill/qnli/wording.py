@@ -25,7 +25,7 @@ _SPARE_SPACE = regex.compile(r"(?<=[\p{Sc}(]) | (?=[,.;:%)?!](?:\s|$)|'s\b|n't\b
 
 def as_prose(text: str) -> str:
     """EQUATE spaces out its punctuation, and pretrained models have read little of that."""
-    return _SPARE_SPACE.sub("", " ".join(text.split()))
+    return _SPARE_SPACE.sub("", " ".join(text.replace("’", "'").split()))
 
 
 class Wording:

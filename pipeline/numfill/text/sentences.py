@@ -1,5 +1,7 @@
 """Split an article into its dateline and its sentences."""
 
+import unicodedata
+
 import regex
 import sentencex
 
@@ -28,7 +30,9 @@ _ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 def letters_and_digits(text: str) -> str:
     """Equal for two copies of a text that differ in case, spacing or punctuation."""
     key = text.encode().translate(None, _ASCII_MARKS).decode()
-    return (key if key.isascii() else _NOT_LETTERS_OR_DIGITS.sub("", key)).casefold()
+    if not key.isascii():  # An accent may be stored apart from its letter.
+        key = _NOT_LETTERS_OR_DIGITS.sub("", unicodedata.normalize("NFC", key))
+    return key.casefold()
 
 
 def split_dateline(article: str) -> tuple[str, str]:
