@@ -65,19 +65,24 @@ def test_packing_gives_the_padded_loss_and_gradients(
 ):
     family, seen = family_of(decoder), []
     rows = list(map(TrainingRow, prompts_for(family), map(family.target_ids, ANSWERS)))
-    clip = transformers.Trainer._clip_grad_norm
+    train = transformers.Trainer.train
 
-    def look_then_clip(self, model):
-        gradients = {n: p.grad.clone() for n, p in model.named_parameters() if p.grad is not None}
-        seen.append((type(self).__name__, gradients))
-        return clip(self, model)
+    def train_watched(self, *arguments, **options):
+        def look_instead_of_clipping(*_):
+            weights = self.model.named_parameters()
+            gradients = {name: own.grad.clone() for name, own in weights if own.grad is not None}
+            seen.append((type(self).__name__, gradients))
+            return torch.tensor(1.0)
+
+        self.accelerator.clip_grad_norm_ = look_instead_of_clipping
+        return train(self, *arguments, **options)
 
     def loss_in(folder):
         own = TrainSettings(**settings)
         training.fine_tune(TrainingJob(source_of(decoder), own, 0, folder, "test"), rows)
         return lines(folder / "log.jsonl")[0]["loss"]
 
-    monkeypatch.setattr(transformers.Trainer, "_clip_grad_norm", look_then_clip)
+    monkeypatch.setattr(transformers.Trainer, "train", train_watched)
     monkeypatch.setattr(packed_trainer, "_TOKENS_PER_PASS", 90)
     packed_loss = loss_in(tmp_path / "packed")
     monkeypatch.setattr(training, "can_pack", lambda _: False)
