@@ -101,6 +101,10 @@ def test_fetch_supplies_all_that_paper_small_needs(numfill, mirror, tiny_t5):
     assert "submission.csv" in numfill("run", *settings).out
 
 
+def test_a_missing_semeval_file_says_where_to_get_it(numfill):
+    assert "placed by hand, from https://" in numfill("prepare", "paper", code=2).err
+
+
 def test_fetch_supplies_all_that_qnli_needs(numfill, mirror):
     settings = ["model.architecture=ffnn", "network.epochs=1"]
     assert "`numfill fetch` downloads it" in numfill("qnli", "train", *settings, code=2).err

@@ -20,6 +20,7 @@ HUB_REVISIONS = {
     "meta-math/MetaMathQA": "aa4f34d3d2d3231299b5b03d9b3e5a20da45aa18",
     "NLPFin/Quantitative101": "ed1c0822c0deed90a44f9ee8fc20541c118902d7",
 }
+SEMEVAL_PAGE = "https://sites.google.com/view/numeval/data"
 NATURAL_PAIR_SETS = ("AWPNLI", "NewsNLI", "RTE_Quant")
 _NUMHG_COMMIT = "8af1da4f92bfc62bc7edf937f6546d2633d383c7"
 _TIMEOUT_SECONDS = 60

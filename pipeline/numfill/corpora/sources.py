@@ -8,7 +8,7 @@ from pathlib import Path
 
 import regex
 
-from numfill.corpora.public import HUB_REVISIONS, public_files
+from numfill.corpora.public import HUB_REVISIONS, SEMEVAL_PAGE, public_files
 from numfill.corpora.storage import atomic_write, cache_dir, digest, file_digest
 from numfill.errors import NumfillError
 from numfill.shipped import locate
@@ -39,9 +39,15 @@ def source_file(source: str) -> Path:
             hub_id["split"] or "train",
             hub_id["revision"] or HUB_REVISIONS.get(repo),
         )
-    is_public = any(path == file.path for file in public_files())
-    advice = ". `numfill fetch` downloads it." if is_public else ""
-    raise NumfillError(f"{path}: no such file{advice}")
+    raise NumfillError(f"{path}: no such file{_how_to_get(path)}")
+
+
+def _how_to_get(path: Path) -> str:
+    if any(path == file.path for file in public_files()):
+        return ". `numfill fetch` downloads it."
+    if path.name.endswith("_Numerical_Reasoning.json"):
+        return f". The SemEval files are placed by hand, from {SEMEVAL_PAGE}"
+    return ""
 
 
 def named_files(sources: Iterable[str]) -> Iterator[tuple[str, Path]]:
