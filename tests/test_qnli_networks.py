@@ -11,10 +11,11 @@ from numfill.corpora.records import Pair
 from numfill.qnli import searching
 from numfill.qnli.configurations import Trial
 from numfill.qnli.network_model import Encoded
-from numfill.qnli.network_training import with_swapped_copies
+from numfill.qnli.network_training import Lessons, with_swapped_copies
 from numfill.qnli.networks import Network
 from numfill.qnli.notation import Vocabulary, tokens_of
 from numfill.qnli.settings import NetworkSettings
+from numfill.qnli.splits import Splits
 from pairs import pair, stress_files
 
 ARCHITECTURES = ["ffnn", "rnn", "birnn", "transformer"]
@@ -52,6 +53,13 @@ def test_padding_never_reaches_a_pairs_logits(architecture):
 def test_swaps(swap, copied):
     pairs = [Pair(0, "P", "H", label) for label in ("entailment", "neutral", "contradiction")]
     assert with_swapped_copies(pairs, swap) == pairs + [Pair(0, "H", "P", own) for own in copied]
+
+
+def test_a_swapped_copy_that_is_held_out_is_not_trained_on():
+    own, dev, test = (Pair(0, premise, "H", "neutral") for premise in "ABC")
+    splits = Splits(train=[own, dev, test], dev=[Pair(0, "H", "B", "neutral")])
+    splits.test = [Pair(0, "H", "C", "neutral")]
+    assert len(Lessons.of(splits, NetworkSettings(swap="published")).labels) == 4
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)

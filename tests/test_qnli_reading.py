@@ -50,6 +50,13 @@ def test_training_gives_up_pairs_that_another_split_has_and_can_skip_bad_ones(tm
     assert lines("skipped.jsonl")[0]["reason"].startswith("train.json, row 4: the `hypothesis`")
 
 
+def test_dev_pairs_that_the_test_file_repeats_are_counted(caplog):
+    own, both, other = (pair(text, "B", "neutral") for text in ("Own", "Both", "Other"))
+    rows = {"train": [own], "dev": [both], "test": [both, other]}
+    load_splits(PairFiles(**{name: save(f"{name}.json", rows[name]) for name in rows}))
+    assert "data.dev and data.test have pairs in common: 1" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("notation", "numerals"),
     [

@@ -48,7 +48,7 @@ class Lessons:
     def of(cls, splits: Splits, settings: NetworkSettings) -> Self:
         if not splits.dev:
             raise NumfillError("a network needs data.dev, to be judged on")
-        pairs = with_swapped_copies(splits.all_training, settings.swap)
+        pairs = splits.without_held_out(with_swapped_copies(splits.all_training, settings.swap))
         train, dev = ([tokens_of(p, settings.notation) for p in own] for own in (pairs, splits.dev))
         vocabulary = Vocabulary.of(train)
         return cls(

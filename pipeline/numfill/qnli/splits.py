@@ -1,6 +1,8 @@
 """A recipe's pairs: for training, for cross-validation, and held out."""
 
+import logging
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,8 @@ from numfill.errors import NumfillError
 from numfill.qnli.settings import PairFiles
 from numfill.text.sentences import letters_and_digits
 
+log = logging.getLogger(__name__)
+
 
 @dataclass
 class Splits:
@@ -25,6 +29,10 @@ class Splits:
     dev: list[Pair] = field(default_factory=list)
     test: list[Pair] = field(default_factory=list)
     dropped: Counter[str] = field(default_factory=Counter)
+
+    def without_held_out(self, pairs: Iterable[Pair]) -> list[Pair]:
+        held_out = set(map(_content, self.dev + self.test))
+        return [pair for pair in pairs if _content(pair) not in held_out]
 
     @property
     def all_training(self) -> list[Pair]:
@@ -76,6 +84,8 @@ def load_splits(files: PairFiles, out: Path | None = None) -> Splits:
         read_pairs(source_file(name), "required") if name else []
         for name in (files.dev, files.test)
     )
+    if repeated := set(map(_content, splits.dev)) & set(map(_content, splits.test)):
+        log.warning("data.dev and data.test have pairs in common: %d", len(repeated))
     for name, path in named_files(files.natural):
         splits.natural[name] = read_pairs(path, "required")
     held_out = set(map(_content, splits.dev + splits.test))
