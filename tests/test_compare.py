@@ -25,6 +25,13 @@ def test_several_seeds_get_the_share_of_sign_flips_that_are_as_extreme():
     assert found.gain == pytest.approx(7 / 18)
 
 
+@pytest.mark.parametrize("fixed", range(9))
+def test_the_interval_agrees_with_p_when_few_rows_differ(fixed):
+    found = paired_difference([0] * 100, [1] * fixed + [0] * (100 - fixed))
+    assert (found.interval[0] > 0) == (found.p < 0.05)
+    assert found.interval[0] < found.gain < found.interval[1]
+
+
 def test_two_files_and_the_rows_that_changed(numfill):
     gold = save("gold.json", [headline(n, id=f"r{n}") for n in range(5)])
     Path("a").write_text("31\n31\n7\n7\n\n")
@@ -33,9 +40,10 @@ def test_two_files_and_the_rows_that_changed(numfill):
     changes = {row["id"]: row["change"] for row in result["changed"]}
     assert changes == {"r1": "broken", "r2": "fixed", "r3": "wrong", "r4": "fixed"}
     assert (result["a"]["correct"], result["b"]["correct"], result["p"]) == (2, 3, 1)
-    assert result["interval"] == pytest.approx([-0.456, 0.856], abs=1e-3)
+    assert result["interval"] == pytest.approx([-0.474, 0.760], abs=1e-3)
     assert "id r4: (none) -> 31" in numfill("compare", "a", "b", "--gold", gold).out
     assert "add --gold" in numfill("compare", "a", "b", code=2).err
+    assert "nosuch: no such run or file" in numfill("compare", "nosuch", "b", code=2).err
 
 
 def test_a_run_against_a_file_and_against_other_rows(numfill, quick):

@@ -31,6 +31,8 @@ def mistake(true, calculation, predicted):
         ("09", "Subtract(2009,2000)", "2009", "spelling"),
         ("30", "Round(Paraphrase(29,800,K),0)", "29.8", "rounding"),
         ("30", "Round(Paraphrase(29,800,K),0)", "29", "rounding"),
+        ("29.8", "Paraphrase(29,800,K)", "29", "rounding"),
+        ("0.2", "Copy(0.2)", "1", "not in the article"),
         ("30", "Round(Paraphrase(29,800,K),0)", "29,800", "scale"),
         ("19", "Add(12,Trans(seven))", "12", "arithmetic"),
         ("12", "Copy(12)", "7", "wrong number from the article"),

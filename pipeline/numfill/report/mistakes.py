@@ -53,7 +53,11 @@ def _kind(predicted: str, true: str, operators: list[str], in_article: bool) -> 
     if first is not None and second is not None:
         places = {len(number.partition(".")[2]) for number in (predicted, true)}
         gap = abs(first - second).scaleb(min(places))
-        if (len(places) > 1 and gap < 1) or (gap == 1 and {"Round", "SRound"} & set(operators)):
+        coarse, fine = sorted((first, second), key=lambda own: -int(own.as_tuple().exponent))
+        is_rounded_or_cut = 2 * gap <= 1 or (gap < 1 and abs(coarse) < abs(fine))
+        if len(places) > 1 and is_rounded_or_cut:
+            return "rounding"
+        if gap == 1 and {"Round", "SRound"} & set(operators):
             return "rounding"
         small, large = sorted((abs(first), abs(second)))
         if any(abs(small * 1000**n - large) <= large * _SCALE_TOLERANCE for n in (1, 2, 3)):

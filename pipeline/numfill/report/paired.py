@@ -18,11 +18,17 @@ class Difference:
 
 
 def paired_difference(first: Sequence[int], second: Sequence[int], runs: int = 1) -> Difference:
-    """Each gives, for every row, how many of its `runs` were right."""
+    """Each gives, for every row, how many of its `runs` were right.
+
+    The interval is Bonett and Price's. It adds a row in favour of each side, without which it is
+    too narrow when few rows differ.
+    """
     gaps = [b - a for a, b in zip(first, second, strict=True)]
-    gain = fmean(gaps) / runs
-    margin = NormalDist().inv_cdf(0.975) * pstdev(gaps) / runs / math.sqrt(len(gaps))
-    return Difference(gain, (max(-1, gain - margin), min(1, gain + margin)), _sign_flip_p(gaps))
+    adjusted = [*(gap / runs for gap in gaps), 1, -1]
+    centre = fmean(adjusted)
+    margin = NormalDist().inv_cdf(0.975) * pstdev(adjusted) / math.sqrt(len(adjusted))
+    interval = max(-1, centre - margin), min(1, centre + margin)
+    return Difference(fmean(gaps) / runs, interval, _sign_flip_p(gaps))
 
 
 def _sign_flip_p(gaps: Sequence[int]) -> float:

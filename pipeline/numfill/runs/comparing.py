@@ -25,6 +25,9 @@ def evaluated_answers(run_dir: Path) -> tuple[list[Headline], list[str]]:
 
 def compare_systems(first: Path, second: Path, gold: Path | None) -> dict[str, Any]:
     """Without `gold`, the rows are those of a run among the two."""
+    for path in (first, second):
+        if not path.exists():
+            raise NumfillError(f"{path}: no such run or file")
     runs = {path: evaluated_answers(path) for path in (first, second) if path.is_dir()}
     if gold is None and not runs:
         raise NumfillError("two prediction files need the right answers: add --gold FILE")
