@@ -52,16 +52,19 @@ def test_it_says_which_comparison_decided(numfill, train):
         pair(story, "Cy has 42 figs now"),
         pair(story, "Cy has 58 figs now"),
         pair(story, "Cy has 44 figs now") | {"options": " Entailment or neutral?", "id": "two"},
+        pair(story, "Cy has more than 45 figs now"),
+        pair("Cy has 2 dogs", "Cy is 30 years old"),
         pair(NEWS + " </s> " * 600, "It was Monday"),
     ]
-    *said, last = numfill("qnli", "predict", "runs/qnli", save("mine.json", rows)).rows
+    *said, unrelated, last = numfill("qnli", "predict", "runs/qnli", save("mine.json", rows)).rows
     assert [tuple(row.values()) for row in said] == [
         (0, "entailment", "comparison", "`3` implies `less than 8`"),
         (1, "entailment", "arithmetic", "50 - 8 gives `42`"),
         (2, "contradiction", "arithmetic", "50 - 8 gives 42, not `58`"),
         ("two", "neutral", "arithmetic", "50 - 8 gives 42, not `44`"),
+        (4, "contradiction", "arithmetic", "50 - 8 gives 42, which rules out `more than 45`"),
     ]
-    assert last["decided_by"] == "wording"
+    assert unrelated["decided_by"] == last["decided_by"] == "wording"
 
 
 def test_no_held_out_premise_is_fitted_on(numfill, train, monkeypatch):

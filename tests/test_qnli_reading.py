@@ -95,6 +95,21 @@ def test_unknown_tokens_are_counted(notation, unknown):
         ("between 5 and 7", "between 4 and 8", "entailment"),
         ("between 5 and 7", "between 6 and 9", "neutral"),
         ("5 and 7", "more than 2 and 8", "contradiction"),
+        ("3 to 5 days", "2 to 6 days", "entailment"),
+        ("odds of 3 to 5 on", "odds of 2 to 6 on", "contradiction"),
+        ("p < 0.05", "p > 0.05", "contradiction"),
+        ("p<0.01", "p <= 0.05", "entailment"),
+        ("85", "≥ 80", "entailment"),
+        ("60 men", "50+ men", "entailment"),
+        ("3+4", "2+4", "contradiction"),
+        ("-$50", "$50", "contradiction"),
+        ("9 hours", "longer than 5 hours", "entailment"),
+        ("$8", "no higher than $10", "entailment"),
+        ("8", "a maximum of 7", "contradiction"),
+        ("1985", "before 1990", "entailment"),
+        ("after 5 years", "after 3 years", "contradiction"),
+        ("about 50", "exactly 50", "neutral"),
+        ("at least 20?", "at least 10?", "contradiction"),
     ],
 )
 def test_quantities_settle_statements_that_are_otherwise_the_same(given_text, claimed, label):
@@ -108,6 +123,7 @@ def test_quantities_settle_statements_that_are_otherwise_the_same(given_text, cl
     [
         ("It cost $5", "It cost €5"),
         ("5 men came", "5 men left"),
+        ("It is 3 + 4", "It is 3 * 4"),
         ("It rose 5%", "It rose 5"),
         ("It rose 5% on 9/11", "It rose 5% on 9/12"),
         ("He did not score 3 goals", "He did not score 4 goals"),
@@ -142,6 +158,24 @@ def test_claims_are_aligned_and_the_wording_is_judged_apart(claim, finding, rewo
         "A blast left 12 people dead and more than 40 hurt. Cost: $7.48 million.", claim
     )
     assert (found.finding, found.reworded) == (finding, reworded)
+
+
+@pytest.mark.parametrize(
+    ("given_text", "claimed", "finding"),
+    [
+        ("between $10 and $20", "less than $15", "open"),
+        ("between $10 and $20", "$10", "open"),
+        ("between $10 and $20", "less than $25", "implied"),
+        ("less than $20,000", "$20,000", "conflict"),
+        ("more than $20,000", "$20,000", "close"),
+        ("$20,500", "$20,000", "close"),
+        ("$20,500", "exactly $20,000", "conflict"),
+        ("$5", "€5", "open"),
+        ("2,500 points", "more than 2000 points", "implied"),
+    ],
+)
+def test_only_a_loose_claim_is_read_loosely(given_text, claimed, finding):
+    assert compare(f"The old car cost {given_text}", f"It cost {claimed}").finding == finding
 
 
 def test_comparing_settles_nearly_all_of_the_stress_dev_set(shared):

@@ -9,6 +9,7 @@ import regex
 
 from numfill.corpora.records import Relation
 from numfill.grounding.lexicon import concept_of, sense, stem
+from numfill.qnli.comparators import bounds_after, bounds_before
 from numfill.text.quantities import Form, Quantity, quantities_in
 
 # A value, then -1 for just below it or 1 for just above: so ends compare as tuples.
@@ -21,22 +22,13 @@ VERBS: dict[Relation, str] = {
     "entailment": "implies",
 }
 
-_BOUNDS = {
-    "below": "less than|fewer than|lower than|under|below",
-    "above": "more than|greater than|higher than|in excess of|upwards of|over|above",
-    "at most": "at most|no more than|not more than|up to|as many as|as much as",
-    "at least": "at least|no less than|not less than|no fewer than|a minimum of",
-    "about": "about|around|approximately|roughly|some|an estimated|close to|nearly|almost",
-}
-_BOUND_OF = {phrase: bound for bound, phrases in _BOUNDS.items() for phrase in phrases.split("|")}
-_BEFORE = regex.compile(r"(?ir)\b(\L<phrases>)\s*(?:\p{Sc}\s*)?$", phrases=list(_BOUND_OF))
-_CURRENCY_BEFORE = regex.compile(r"(?r)\p{Sc}")
-_AFTER = regex.compile(r"(?i)\s*(?:\p{L}+\s|%\s?)?or\s(?:(more)|less|fewer)\b")
+_CURRENCY = regex.compile(r"\p{Sc}")
+_MINUS = regex.compile(r"(?r)(?<!\S)[-−]\p{Sc}")
 _RANGE_GAP = regex.compile(r"\s?(?:to|[-–]|(and))\s?\p{Sc}?\s?")
 _WORD = regex.compile(r"\p{L}+|[\p{Sc}%]")
 _NOUN_PHRASE = regex.compile(r"(?:\s(?:more|of|the)\b)*(?:\s(?!(?:and|but)\b)\p{L}+){0,2}")
-_YEAR = regex.compile(r"19\d\d|20\d\d")
-_REACH = 40  # Characters in which to look for a comparator or a neighbouring word.
+_YEAR = regex.compile(r"(?i)(?:before |after )?(?:19|20)\d\d")
+_REACH = 40  # Characters in which to look for a neighbouring word.
 _ABOUT = Fraction(1, 10)
 _UNITS = ("money", "percent")
 
@@ -60,6 +52,15 @@ class Amount:
     counted: frozenset[str] = frozenset()
     form: Form = "digits"
     places: int = 0
+    currency: str = ""
+
+    @property
+    def bound(self) -> str:
+        return self.bounds[-1] if self.bounds else ""
+
+    @property
+    def is_exact(self) -> bool:
+        return self.ends[0] == self.ends[1]
 
     @property
     def implied(self) -> bool:
@@ -86,7 +87,10 @@ class Amount:
         }
         if self.top is not None:
             return (value, 0), (self.top, 0)
-        return ends[self.bounds[-1]] if self.bounds else ((value, 0), (value, 0))
+        return ends.get(self.bound, ((value, 0), (value, 0)))
+
+    def replaced_in(self, text: str, new: str) -> str:
+        return text[: self.start] + new + text[self.end :]
 
     def relation_to(self, claimed: "Amount") -> Relation:
         (low, high), (claimed_low, claimed_high) = self.ends, claimed.ends
@@ -122,15 +126,13 @@ def with_ranges(text: str, amounts: Sequence[Amount]) -> list[Amount]:
 
 
 def _amount(text: str, quantity: Quantity, value: Fraction, earliest: int) -> Amount:
-    start, end, bounds = quantity.start, quantity.end, list[str]()
-    while found := _BEFORE.match(text, max(earliest, start - _REACH), start):
-        if found[1].lower() not in _BOUND_OF:  # Ignoring case lets some foreign letters pass.
-            break
-        start, bounds = found.start(), [_BOUND_OF[found[1].lower()], *bounds]
-    if _CURRENCY_BEFORE.match(text, earliest, start):
+    start = quantity.start
+    if minus := _MINUS.match(text, earliest, start):
+        start, value = minus.start(), -value
+    start, bounds = bounds_before(text, earliest, start, bool(_YEAR.fullmatch(quantity.text)))
+    if start > earliest and _CURRENCY.match(text, start - 1):
         start -= 1
-    if not bounds and (after := _AFTER.match(text, end)):
-        bounds = ["at least" if after[1] else "at most"]
+    end, bounds = (quantity.end, bounds) if bounds else bounds_after(text, quantity.end)
     before = text[max(0, quantity.start - _REACH) : quantity.start]
     following = text[end : end + _REACH]
     beside = _WORD.findall(before[-2:]) + _WORD.findall(following)[:1]
@@ -145,6 +147,7 @@ def _amount(text: str, quantity: Quantity, value: Fraction, earliest: int) -> Am
         counted=frozenset(senses_in(_NOUN_PHRASE.match(following)[0])),  # type: ignore[index]
         form=quantity.form,
         places=len(quantity.text.partition(".")[2].rstrip("0")),
+        currency=next(filter(_CURRENCY.match, beside), ""),
     )
 
 

@@ -29,15 +29,14 @@ class Comparison:
 
 
 def compare(premise: str, hypothesis: str) -> Comparison:
-    single = amounts_in(premise)
-    given = single + [own for own in with_ranges(premise, single) if own.top is not None]
+    given = with_ranges(premise, amounts_in(premise))
     claims = with_ranges(hypothesis, [own for own in amounts_in(hypothesis) if not own.implied])
     repeated = {claim.value for claim in claims}
     found: dict[Finding, str] = {"none": "the hypothesis holds no quantity"}
     for claim in reversed(claims):
         finding, found[finding], source = _compare_one(claim, given, repeated)
-        if source and source.ends != claim.ends and not source.implied:
-            hypothesis = _with_amount(hypothesis, claim, source)
+        if source and (source.ends != claim.ends or finding == "open") and not source.implied:
+            hypothesis = claim.replaced_in(hypothesis, source.text)
     finding = min(found, key=get_args(Finding).index)
     return Comparison(finding, found[finding], hypothesis)
 
@@ -45,7 +44,7 @@ def compare(premise: str, hypothesis: str) -> Comparison:
 def _compare_one(
     claim: Amount, given: Sequence[Amount], repeated: set[Fraction]
 ) -> tuple[Finding, str, Amount | None]:
-    alike = [own for own in given if not (own.unit and claim.unit and own.unit != claim.unit)]
+    alike = [own for own in given if not _units_differ(own, claim)]
     alike.sort(key=lambda own: (own.value != claim.value, -len(own.near & claim.near)))
     # One that another claim repeats is spoken for.
     aligned = [
@@ -63,11 +62,19 @@ def _compare_one(
     for first, second in combinations(terms if claim.counts else [], 2):
         if first.value + second.value == claim.value:
             return "summed", f"`{first.text}` and `{second.text}` make `{claim.text}`", first
+    for own in given:
+        if own.value == claim.value and own.currency and claim.currency and not aligned:
+            return "open", f"`{own.text}` is in another currency than `{claim.text}`", own
     if not aligned:
         return "unsupported", f"the premise gives nothing for `{claim.text}`", None
     relation = aligned[0].relation_to(claim)
     reason = f"`{aligned[0].text}` {VERBS[relation]} `{claim.text}`"
     return "conflict" if relation == "contradiction" else "open", reason, aligned[0]
+
+
+def _units_differ(given: Amount, claim: Amount) -> bool:
+    kinds = (given.unit, claim.unit), (given.currency, claim.currency)
+    return any(first and second and first != second for first, second in kinds)
 
 
 def _same_thing(given: Amount, claim: Amount) -> bool:
@@ -80,13 +87,13 @@ def _same_thing(given: Amount, claim: Amount) -> bool:
 
 def _is_close(given: Amount, claim: Amount) -> bool:
     """News drops a comparator, and rounds: `7.48 million` to `7.5 million`, but not 31 to 30."""
+    if claim.bound == "exactly" or (given.bound == "below" and claim.is_exact):
+        return False
+    if given.top is not None:
+        return False
     if given.value == claim.value:
         return not claim.bounds or given.relation_to(claim) != "contradiction"
     digits = [len(str(int(own.value * 10**6)).rstrip("0")) for own in (given, claim)]
     is_count = given.value.denominator == 1 and abs(given.value) < 1000
     near = abs(given.value - claim.value) <= _CLOSE * abs(given.value)
     return near and digits[1] < digits[0] and not (is_count or claim.bounds or given.is_year)
-
-
-def _with_amount(text: str, old: Amount, new: Amount) -> str:
-    return text[: old.start] + new.text + text[old.end :]

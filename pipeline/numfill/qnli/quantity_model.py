@@ -9,7 +9,7 @@ A stored model depends on these features. Changing them needs a new model format
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,12 +18,13 @@ import regex
 from numfill.corpora.records import Pair, Relation
 from numfill.corpora.storage import write_versioned
 from numfill.llm.model_source import stored_model
-from numfill.qnli.amounts import amounts_in
+from numfill.qnli.amounts import VERBS, amounts_in
 from numfill.qnli.decisions import MODEL_FILE, MODEL_FORMAT, Decision
 from numfill.qnli.linear import Features, LinearModel
 from numfill.qnli.reading import Reading
-from numfill.qnli.solver import Solution, fit_solver, solve
+from numfill.qnli.solver import Puzzle, Solution, fit_solver, solve, sure_working
 from numfill.qnli.wording import LogProbs, Wording
+from numfill.text.numerals import in_digits
 
 _PAIRS_AT_ONCE = 256
 # In news, the pretrained model calls much a contradiction that is merely unrelated.
@@ -82,14 +83,35 @@ class QuantityModel:
     def _decide_by_numbers(self, reading: Reading) -> Decision | None:
         if reading.settled:
             return Decision(reading.settled[0], "comparison", reading.settled[1])
+        if reading.bounded_puzzle:
+            return self._decide_bound(reading, reading.bounded_puzzle)
         solution = reading.puzzle and solve(reading.puzzle, self.solver)
         if not solution or not self.routing.holds(_routing_features(reading, solution)):
             return None
         is_meant = solution.rival < _SURE_RIVAL and self.sums.holds(_sum_features(solution))
+        # Where the number meant is only copied, the wording decides what it counts.
         if solution.giving_claim and is_meant:
             reason = f"{solution.giving_claim.text} gives `{solution.claim.text}`"
-            return Decision("entailment", "arithmetic", reason)
-        return Decision("contradiction", "arithmetic", solution.objection)
+            return Decision("entailment", "arithmetic", reason) if solution.is_derived else None
+        if solution.other is None or not solution.other.steps:
+            return None
+        value = in_digits(round(solution.other.value, 4))
+        reason = f"{solution.other.text} gives {value}, not `{solution.claim.text}`"
+        return Decision("contradiction", "arithmetic", reason)
+
+    def _decide_bound(self, reading: Reading, puzzle: Puzzle) -> Decision | None:
+        """Compare the bound with the number meant, if a claim of that number would follow."""
+        working, claim = sure_working(puzzle, self.solver, _SURE_RIVAL), puzzle.claim
+        if working is None:
+            return None
+        value = round(working.value, 4)
+        exact = reading.claiming(claim, value)
+        decision = exact.puzzle and self._decide_by_numbers(exact)
+        if not decision or decision.label != "entailment":
+            return None
+        label = replace(claim, value=value, bounds=()).relation_to(claim)
+        reason = f"{working.text} gives {in_digits(value)}, which {VERBS[label]} `{claim.text}`"
+        return Decision(label, "arithmetic", reason)
 
     def _decide_by_wording(self, reading: Reading, judged: LogProbs) -> Decision:
         finding, reason = reading.comparison.finding, reading.comparison.reason

@@ -1,17 +1,19 @@
 """A pair as the quantity-aware model sees it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 
 import regex
 
 from numfill.corpora.records import Pair, Relation
-from numfill.qnli.amounts import senses_in
+from numfill.qnli.amounts import Amount, senses_in
 from numfill.qnli.comparing import Comparison, compare
 from numfill.qnli.same_wording import NEGATION, settle_by_quantities
 from numfill.qnli.solver import Puzzle
 from numfill.qnli.wording import as_prose
+from numfill.text.numerals import in_digits
 
 _NAMED_OWNER = regex.compile(r"(?!(?:He|She|It|They|We|You|There)\b)\p{Lu}\p{L}+ (?:ha|is|was)")
 _NAME = regex.compile(r"(?<!^)\b\p{Lu}\p{L}+")
@@ -37,13 +39,26 @@ class Reading:
 
     @cached_property
     def puzzle(self) -> Puzzle | None:
-        """Arithmetic can only confirm a plain claim of an exact number, on the same subject."""
+        own = self._any_puzzle
+        return own if own and own.claim.is_exact else None
+
+    @cached_property
+    def bounded_puzzle(self) -> Puzzle | None:
+        return None if self.puzzle else self._any_puzzle
+
+    @cached_property
+    def _any_puzzle(self) -> Puzzle | None:
+        """Arithmetic can only confirm a plain claim, on the same subject."""
         if self.settled or NEGATION.search(self.prose[1]):
             return None
         if self.words["new share"] == 1 and _NAMED_OWNER.match(self.prose[1]):
             return None
-        puzzle = Puzzle.of(*self.prose)
-        return None if puzzle is None or puzzle.claim.bounds else puzzle
+        return Puzzle.of(*self.prose)
+
+    def claiming(self, old: Amount, value: Fraction) -> "Reading":
+        hypothesis = self.prose[1]
+        new = f"{old.currency}{in_digits(value)}"
+        return Reading(replace(self.pair, hypothesis=old.replaced_in(hypothesis, new)))
 
     @cached_property
     def comparison(self) -> Comparison:

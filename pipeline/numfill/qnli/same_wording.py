@@ -8,11 +8,13 @@ import regex
 from numfill.corpora.records import Relation
 from numfill.qnli.amounts import VERBS, Amount, amounts_in, with_ranges
 
-_TOKEN = regex.compile(r"\p{L}+|\d+|%")
+_TOKEN = regex.compile(r"\p{L}+|\d+|[%*/^\p{Sm}]")
 _CURRENCY = regex.compile(r"\p{Sc}")
 # Under a negation, a narrower quantity need not entail a wider one, nor another exclude it.
 NEGATION = regex.compile(r"(?i)(?:\b(?:not|never|no|nobody|without)|n ?['’] ?t)\b")
 _NEGATED = regex.compile(rf"(?r){NEGATION.pattern}[^.,;:]{{0,24}}$")
+# `4 to 7` may as well be a ratio, a score, or all the items so numbered.
+_NO_RANGE = regex.compile(r"(?i)\b(?:ratios?|odds|scor\w+|won|wins?|beat|vot\w+|inclusive)\b")
 # A puzzle's numbers are its givens, whatever stands before them.
 _PUZZLE = regex.compile(r"(?i)\bif\b|\?")
 
@@ -24,9 +26,10 @@ def settle_by_quantities(premise: str, hypothesis: str) -> tuple[Relation, str] 
     sides = [[amount for amount in amounts_in(text) if not amount.implied] for text in texts]
     if _wording(texts[0], sides[0]) != _wording(texts[1], sides[1]):
         return None
-    # Elsewhere, `4 to 7` may as well be a ratio or a score.
     ranged = list(map(with_ranges, texts, sides))
-    if "between" in premise.lower() and len(ranged[0]) == len(ranged[1]):
+    is_measure = all(own.unit or own.counted for own in ranged[0] if own.top is not None)
+    is_range = "between" in premise.lower() or (is_measure and not _NO_RANGE.search(premise))
+    if is_range and len(ranged[0]) == len(ranged[1]):
         sides = ranged
     found: dict[Relation, str] = {}
     for given, claimed in zip(*sides, strict=True):
@@ -34,7 +37,8 @@ def settle_by_quantities(premise: str, hypothesis: str) -> tuple[Relation, str] 
             continue
         if _NEGATED.match(premise, 0, given.start) and not _PUZZLE.search(premise):
             return None
-        relation = _relation(given, claimed)
+        is_other_question = "?" in premise and given.bounds == claimed.bounds
+        relation = "contradiction" if is_other_question else _relation(given, claimed)
         found.setdefault(relation, f"`{given.text}` {VERBS[relation]} `{claimed.text}`")
     label = next((label for label in VERBS if label in found), None)
     return (label, found[label]) if label else ("entailment", "the quantities are the same")

@@ -14,7 +14,6 @@ import regex
 from numfill.qnli.amounts import Amount, amounts_in
 from numfill.qnli.arithmetic import Working, workings_of
 from numfill.qnli.linear import Features, LinearModel
-from numfill.text.numerals import in_digits
 
 _CUES = {
     "each": r"each|every|per|apiece",
@@ -99,13 +98,6 @@ class Solution:
     def is_derived(self) -> bool:
         return bool(self.giving_claim and self.giving_claim.steps)
 
-    @property
-    def objection(self) -> str:
-        if self.other is None:
-            return f"nothing in the premise asks for `{self.claim.text}`"
-        value = in_digits(round(self.other.value, 4))
-        return f"{self.other.text} gives {value}, not `{self.claim.text}`"
-
 
 def fit_solver(entailed: Sequence[Puzzle]) -> LinearModel:
     """No row says which working it means, only that one of the hits is right."""
@@ -128,6 +120,14 @@ def solve(puzzle: Puzzle, solver: LinearModel) -> Solution:
         rival=sum(share for share, own in others if own.steps and own.value == others[0][1].value),
         computed=sum(shares[place] for place in places if puzzle.workings[place].steps),
     )
+
+
+def sure_working(puzzle: Puzzle, solver: LinearModel, least_share: float) -> Working | None:
+    """The likeliest working, if it takes arithmetic and its value is that likely."""
+    weighed = list(zip(solver.shares(puzzle.features), puzzle.workings, strict=True))
+    best = max(weighed, key=lambda own: own[0])[1]
+    share = sum(share for share, own in weighed if own.value == best.value)
+    return best if best.steps and share >= least_share else None
 
 
 def _features(
