@@ -22,7 +22,7 @@ VERBS: dict[Relation, str] = {
     "entailment": "implies",
 }
 
-_CURRENCY = regex.compile(r"\p{Sc}")
+CURRENCY = regex.compile(r"\p{Sc}")
 _MINUS = regex.compile(r"(?r)(?<!\S)[-−]\p{Sc}")
 _RANGE_GAP = regex.compile(r"\s?(?:to|[-–]|(and))\s?\p{Sc}?\s?")
 _WORD = regex.compile(r"\p{L}+|[\p{Sc}%]")
@@ -130,7 +130,7 @@ def _amount(text: str, quantity: Quantity, value: Fraction, earliest: int) -> Am
     if minus := _MINUS.match(text, earliest, start):
         start, value = minus.start(), -value
     start, bounds = bounds_before(text, earliest, start, bool(_YEAR.fullmatch(quantity.text)))
-    if start > earliest and _CURRENCY.match(text, start - 1):
+    if start > earliest and CURRENCY.match(text, start - 1):
         start -= 1
     end, bounds = (quantity.end, bounds) if bounds else bounds_after(text, quantity.end)
     before = text[max(0, quantity.start - _REACH) : quantity.start]
@@ -147,7 +147,7 @@ def _amount(text: str, quantity: Quantity, value: Fraction, earliest: int) -> Am
         counted=frozenset(senses_in(_NOUN_PHRASE.match(following)[0])),  # type: ignore[index]
         form=quantity.form,
         places=len(quantity.text.partition(".")[2].rstrip("0")),
-        currency=next(filter(_CURRENCY.match, beside), ""),
+        currency=next(filter(CURRENCY.match, beside), ""),
     )
 
 

@@ -62,10 +62,10 @@ def _compare_one(
     for first, second in combinations(terms if claim.counts else [], 2):
         if first.value + second.value == claim.value:
             return "summed", f"`{first.text}` and `{second.text}` make `{claim.text}`", first
-    for own in given:
-        if own.value == claim.value and own.currency and claim.currency and not aligned:
-            return "open", f"`{own.text}` is in another currency than `{claim.text}`", own
     if not aligned:
+        for own in given:
+            if own.value == claim.value and own.currency and claim.currency:
+                return "open", f"`{own.text}` is in another currency than `{claim.text}`", own
         return "unsupported", f"the premise gives nothing for `{claim.text}`", None
     relation = aligned[0].relation_to(claim)
     reason = f"`{aligned[0].text}` {VERBS[relation]} `{claim.text}`"

@@ -6,10 +6,9 @@ from dataclasses import replace
 import regex
 
 from numfill.corpora.records import Relation
-from numfill.qnli.amounts import VERBS, Amount, amounts_in, with_ranges
+from numfill.qnli.amounts import CURRENCY, VERBS, Amount, amounts_in, with_ranges
 
 _TOKEN = regex.compile(r"\p{L}+|\d+|[%*/^\p{Sm}]")
-_CURRENCY = regex.compile(r"\p{Sc}")
 # Under a negation, a narrower quantity need not entail a wider one, nor another exclude it.
 NEGATION = regex.compile(r"(?i)(?:\b(?:not|never|no|nobody|without)|n ?['’] ?t)\b")
 _NEGATED = regex.compile(rf"(?r){NEGATION.pattern}[^.,;:]{{0,24}}$")
@@ -48,7 +47,7 @@ def _wording(text: str, amounts: Sequence[Amount]) -> list[list[str]]:
     """Currency signs go apart, since one may stand on either side of a comparator."""
     cuts = [0, *(place for amount in amounts for place in (amount.start, amount.end)), len(text)]
     gaps = (text[a:b].casefold() for a, b in zip(cuts[::2], cuts[1::2], strict=True))
-    return [*map(_TOKEN.findall, gaps), _CURRENCY.findall(text)]
+    return [*map(_TOKEN.findall, gaps), CURRENCY.findall(text)]
 
 
 def _relation(given: Amount, claimed: Amount) -> Relation:

@@ -30,8 +30,11 @@ class Splits:
     test: list[Pair] = field(default_factory=list)
     dropped: Counter[str] = field(default_factory=Counter)
 
+    def held_out_contents(self) -> set[tuple[str, ...]]:
+        return set(map(_content, self.dev + self.test))
+
     def without_held_out(self, pairs: Iterable[Pair]) -> list[Pair]:
-        held_out = set(map(_content, self.dev + self.test))
+        held_out = self.held_out_contents()
         return [pair for pair in pairs if _content(pair) not in held_out]
 
     @property
@@ -88,7 +91,7 @@ def load_splits(files: PairFiles, out: Path | None = None) -> Splits:
         log.warning("data.dev and data.test have pairs in common: %d", len(repeated))
     for name, path in named_files(files.natural):
         splits.natural[name] = read_pairs(path, "required")
-    held_out = set(map(_content, splits.dev + splits.test))
+    held_out = splits.held_out_contents()
     natural = set(map(_content, splits.all_training))
     if held_out & natural:
         raise NumfillError(

@@ -51,11 +51,11 @@ def _kind(predicted: str, true: str, operators: list[str], in_article: bool) -> 
         return "spelling"
     first, second = value_of(predicted), value_of(true)
     if first is not None and second is not None:
-        places = {len(number.partition(".")[2]) for number in (predicted, true)}
+        places = [len(number.partition(".")[2]) for number in (predicted, true)]
         gap = abs(first - second).scaleb(min(places))
-        coarse, fine = sorted((first, second), key=lambda own: -int(own.as_tuple().exponent))
+        coarse, fine = (first, second) if places[0] < places[1] else (second, first)
         is_rounded_or_cut = 2 * gap <= 1 or (gap < 1 and abs(coarse) < abs(fine))
-        if len(places) > 1 and is_rounded_or_cut:
+        if places[0] != places[1] and is_rounded_or_cut:
             return "rounding"
         if gap == 1 and {"Round", "SRound"} & set(operators):
             return "rounding"
