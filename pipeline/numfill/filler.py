@@ -1,5 +1,6 @@
 """Fill and check new headlines with a finished run. This module is numfill's Python API."""
 
+import datetime
 import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,15 +10,20 @@ from typing import Self
 
 from numfill.checking.blanking import blank_each_number
 from numfill.checking.verdicts import judge
+from numfill.corpora.date_column import required_date
 from numfill.corpora.limits import refuse_oversized
 from numfill.corpora.readers import with_one_blank
 from numfill.corpora.records import BLANK, Headline, Span
 from numfill.errors import NumfillError
 from numfill.grounding.case import Case
 from numfill.runs.finished import open_finished_run
+from numfill.text.dates import DatedArticle, with_date
 from numfill.text.sentences import sentence_around
 
 __all__ = ["Evidence", "Filled", "Filler", "NumfillError", "Verdict"]
+
+_Date = str | datetime.date | None
+_Pair = tuple[str, str] | tuple[str, str, _Date]
 
 
 @dataclass(frozen=True)
@@ -73,42 +79,49 @@ class Filler:
         with self._model_lock:
             self._run.predictor.close()
 
-    def fill(self, news: str, headline: str) -> Filled:
-        """The headline has one blank: three or more underscores."""
-        return self.fill_many([(news, headline)])[0]
+    def fill(self, news: str, headline: str, date: _Date = None) -> Filled:
+        """The headline has one blank: three or more underscores. `date` wins over a dateline."""
+        return self.fill_many([(news, headline, date)])[0]
 
-    def fill_many(self, pairs: Iterable[tuple[str, str]]) -> list[Filled]:
-        """Fill pairs of an article and a headline. This is quicker than one at a time."""
-        rows = [
-            Headline(index, _valid_article(news, index), with_one_blank(headline, f"row {index}"))
-            for index, (news, headline) in enumerate(pairs)
-        ]
+    def fill_many(self, pairs: Iterable[_Pair], date: _Date = None) -> list[Filled]:
+        """Fill pairs of an article and a headline. This is quicker than one at a time.
+
+        A pair may have its date as a third item. `date` is for those that do not.
+        """
+        rows, articles = [], []
+        for index, (news, headline, *own_date) in enumerate(pairs):
+            articles.append(_dated_article(news, [*own_date, date], index))
+            rows.append(
+                Headline(index, articles[-1].text, with_one_blank(headline, f"row {index}"))
+            )
         cases = self._cases(rows, with_shortlists=self._run.has_shortlists)
-        return [self._filled(case) for case in cases]
+        return [self._filled(*each) for each in zip(cases, articles, strict=True)]
 
-    def check(self, news: str, headline: str) -> list[Verdict]:
+    def check(self, news: str, headline: str, date: _Date = None) -> list[Verdict]:
         """One verdict for each number in a finished headline."""
-        return self.check_many([(news, headline)])[0]
+        return self.check_many([(news, headline, date)])[0]
 
-    def check_many(self, pairs: Iterable[tuple[str, str]]) -> list[list[Verdict]]:
-        """Check pairs of an article and a headline. This is quicker than one at a time."""
+    def check_many(self, pairs: Iterable[_Pair], date: _Date = None) -> list[list[Verdict]]:
+        """Check pairs, which are as for `fill_many`. This is quicker than one at a time."""
         verdicts: list[list[Verdict]] = []
         rows, numbers = [], []
-        for index, (news, headline) in enumerate(pairs):
+        for index, (news, headline, *own_date) in enumerate(pairs):
             refuse_oversized("headline", [headline], f"row {index}")
             if "___" in headline:
                 raise NumfillError(f"row {index}: a finished headline cannot hold a blank")
             verdicts.append([])
-            for number in blank_each_number(headline):
+            quantities = self._run.ranker.feature_set.quantities_in(headline)
+            for number in blank_each_number(headline, quantities):
+                article = _dated_article(news, [*own_date, date], index)
                 masked = with_one_blank(number.masked_headline, f"row {index}")
-                rows.append(Headline(index, _valid_article(news, index), masked))
-                numbers.append((index, number))
+                rows.append(Headline(index, article.text, masked))
+                numbers.append((index, number, article))
 
         # Support is judged among candidates, so even a run that fills without them needs them here.
         cases = self._cases(rows, with_shortlists=True)
-        for (index, number), case in zip(numbers, cases, strict=True):
+        for (index, number, article), case in zip(numbers, cases, strict=True):
             supported, suggestion, spans = judge(number.digits, case, self._run.chooser)
-            evidence = _evidence(case.row.news, spans)
+            evidence = _evidence(article, spans)
             verdicts[index].append(Verdict(number.written, supported, suggestion, evidence))
         return verdicts
 
@@ -123,21 +136,26 @@ class Filler:
             for row, reply, shortlist in zip(rows, replies, shortlists, strict=True)
         ]
 
-    def _filled(self, case: Case) -> Filled:
+    def _filled(self, case: Case, article: DatedArticle) -> Filled:
         best = self._run.chooser.predict(case)
         headline = case.row.masked_headline.replace(BLANK, best.answer or BLANK)
-        evidence = _evidence(case.row.news, best.evidence)
+        evidence = _evidence(article, best.evidence)
         return Filled(best.answer, headline, best.calculation, evidence, best.confidence)
 
 
-def _valid_article(news: str, index: int) -> str:
+def _dated_article(news: str, dates: Sequence[object], index: int) -> DatedArticle:
+    """The article, with the first of these dates that is given."""
     if not news.strip():
         raise NumfillError(f"row {index}: the article is empty")
     refuse_oversized("article", [news], f"row {index}")
-    return news
+    return with_date(news, required_date(next(filter(None, dates), None), f"row {index}"))
 
 
-def _evidence(news: str, spans: Sequence[Span]) -> list[Evidence]:
+def _evidence(article: DatedArticle, spans: Sequence[Span]) -> list[Evidence]:
+    """A date that the user gave is not in the user's article, so it is no evidence."""
+    text, shift = article.text, article.shift
     return [
-        Evidence(start, end, news[start:end], sentence_around(news, start)) for start, end in spans
+        Evidence(start - shift, end - shift, text[start:end], sentence_around(text, start))
+        for start, end in spans
+        if start >= article.body_start
     ]

@@ -118,6 +118,7 @@ class AlignSettings(Section):
 class ShortlistSettings(Section):
     size: Annotated[int, Field(ge=1, le=20)] = 8
     second_number_share: Annotated[float, Field(ge=0, le=1)] = 0.16
+    restyled_share: Annotated[float, Field(ge=0, le=1)] = 0.3
 
 
 class LoraSettings(Section):

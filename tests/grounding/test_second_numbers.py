@@ -1,5 +1,6 @@
-from numfill.corpora.readers import read_headlines
 from numfill.grounding.second_numbers import with_second_number
+
+from numfill.corpora.readers import read_headlines
 from support.files import SAMPLE
 
 

@@ -9,8 +9,9 @@ from numfill.text.numerals import same_number
 
 # The least probability at which a number passes. benchmarks/check_rates.py shows its effect.
 _MIN_PROBABILITY = 0.1
-# A guess is not in the article, and `off_scale` would pass `$5M` for five billion.
-_UNSOUND_KINDS = ("guess", "off_scale")
+# A guess is not in the article, `off_scale` would pass `$5M` for five billion, and `off_unit` would
+# pass `6 Years` for six months.
+_UNSOUND_KINDS = ("guess", "off_scale", "off_unit")
 # These write one mention's amount in another form, perhaps rounded. See `derivations.KINDS`.
 _RESTATING_KINDS = ("copy", "words", "rescaled", "separators")
 

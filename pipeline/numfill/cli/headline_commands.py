@@ -14,7 +14,7 @@ from numfill.host import prints_to_stderr
 from numfill.progress import bars_hidden, progress
 
 if TYPE_CHECKING:
-    from numfill.corpora.records import RowId
+    from numfill.corpora.records import Question, RowId
 
 log = logging.getLogger(__name__)
 
@@ -22,14 +22,20 @@ RunDir = Annotated[Path, typer.Argument(metavar="RUN_DIR", help="A finished run.
 File = Annotated[str | None, typer.Argument(metavar="[FILE]", help="Articles and headlines.")]
 News = Annotated[str | None, typer.Option(metavar="TEXT", help="One article, instead of FILE.")]
 OneHeadline = Annotated[str | None, typer.Option(metavar="TEXT", help="That article's headline.")]
-# An id, an article and a headline.
-_Row = tuple["RowId", str, str]
+Date = Annotated[
+    str | None,
+    typer.Option(metavar="TEXT", help="The article's date. In FILE, for rows that have no `date`."),
+]
 _Answer = TypeVar("_Answer")
 _BATCH_ROWS = 256
 
 
 def predict(
-    run_dir: RunDir, file: File = None, news: News = None, headline: OneHeadline = None
+    run_dir: RunDir,
+    file: File = None,
+    news: News = None,
+    headline: OneHeadline = None,
+    date: Date = None,
 ) -> None:
     """Fill the blank in each headline.
 
@@ -41,20 +47,21 @@ def predict(
       numfill predict runs/demo --headline 'Ferry Fire Hurts ____' \\
           --news 'A ferry fire hurt 14 people.'
     """
-    from numfill.corpora.readers import read_headlines
+    from numfill.corpora.readers import read_blanked_headlines
     from numfill.filler import Filler
 
-    def read(path: Path) -> list[_Row]:
-        return [(row.id, row.news, row.masked_headline) for row in read_headlines(path)]
-
-    rows = _given_rows(file, news, headline, read)
+    rows = _given_rows(file, news, headline, date, read_blanked_headlines)
     with Filler(run_dir) as filler:
         for row_id, filled in _answers(rows, filler.fill_many):
             _print_line(row_id, asdict(filled))
 
 
 def check(
-    run_dir: RunDir, file: File = None, news: News = None, headline: OneHeadline = None
+    run_dir: RunDir,
+    file: File = None,
+    news: News = None,
+    headline: OneHeadline = None,
+    date: Date = None,
 ) -> None:
     """Check each number in a headline against its article.
 
@@ -68,7 +75,7 @@ def check(
     from numfill.corpora.readers import read_finished_headlines
     from numfill.filler import Filler
 
-    rows = _given_rows(file, news, headline, read_finished_headlines)
+    rows = _given_rows(file, news, headline, date, read_finished_headlines)
     numbers = flagged = without_numbers = 0
     with Filler(run_dir) as filler:
         for row_id, verdicts in _answers(rows, filler.check_many):
@@ -88,27 +95,35 @@ def check(
 
 
 def _given_rows(
-    file: str | None, news: str | None, headline: str | None, read: Callable[[Path], list[_Row]]
-) -> list[_Row]:
+    file: str | None,
+    news: str | None,
+    headline: str | None,
+    date: str | None,
+    read: Callable[[Path], list["Question"]],
+) -> list["Question"]:
+    from numfill.corpora.date_column import required_date
+    from numfill.corpora.records import Question
     from numfill.corpora.sources import source_file
 
+    required_date(date, "--date")
     if file is not None and news is None and headline is None:
-        return read(source_file(file))
+        return [row._replace(date=row.date or date) for row in read(source_file(file))]
     if file is None and news is not None and headline is not None:
-        return [(0, news, headline)]
+        return [Question(0, news, headline, date)]
     raise NumfillError("give either FILE, or both --news and --headline")
 
 
 def _answers(
-    rows: list[_Row], answer_many: Callable[[list[tuple[str, str]]], list[_Answer]]
+    rows: list["Question"],
+    answer_many: Callable[[list[tuple[str, str, str | None]]], list[_Answer]],
 ) -> Iterator[tuple["RowId", _Answer]]:
     """Yield each row's id and answer. Rows go in batches, so that results appear as work goes."""
     with progress("headlines", len(rows)) as advance:
         for start in range(0, len(rows), _BATCH_ROWS):
             batch = rows[start : start + _BATCH_ROWS]
             with prints_to_stderr():
-                answers = answer_many([(news, headline) for _, news, headline in batch])
-            yield from zip((row_id for row_id, _, _ in batch), answers, strict=True)
+                answers = answer_many([(row.news, row.headline, row.date) for row in batch])
+            yield from zip((row.id for row in batch), answers, strict=True)
             advance(len(batch))
 
 

@@ -15,12 +15,14 @@ from numfill.corpora.cells import (
     required_cell,
     text_cell,
 )
+from numfill.corpora.date_column import date_cell, warning_of_bad_dates
 from numfill.corpora.formats.tables import Row, read_rows
 from numfill.corpora.limits import refuse_oversized
 from numfill.corpora.pairs import PAIR_COLUMNS, is_pair_header, parse_pair
 from numfill.corpora.parsing import SkippedRow, parse_rows
-from numfill.corpora.records import BLANK, Headline, Pair, Problem, RowId
+from numfill.corpora.records import BLANK, Headline, Pair, Problem, Question, RowId
 from numfill.errors import NumfillError
+from numfill.text.dates import read_date, with_date
 from numfill.text.numerals import is_answer
 
 # The column keys that each field may have. Where a row has several, the first listed is read.
@@ -80,13 +82,21 @@ def read_problems(path: Path, skipped: list[SkippedRow] | None = None) -> Iterat
     return parse_rows(path, _rows_of_kind("maths problems", path), _parse_problem, skipped)
 
 
-def read_finished_headlines(path: Path) -> list[tuple[RowId, str, str]]:
-    """Each row's id, article and headline, which has no blank."""
+def read_blanked_headlines(path: Path) -> list[Question]:
+    def parse(row: Row, position: int) -> Question:
+        headline = _parse_headline(row, position)
+        return Question(headline.id, _article(row), headline.masked_headline, date_cell(row))
+
+    return list(parse_rows(path, _rows_of_kind("headlines", path), parse))
+
+
+def read_finished_headlines(path: Path) -> list[Question]:
+    """These have no blank."""
 
     def is_header(columns: Collection[str]) -> bool:
         return has_column(columns, _NEWS) and has_column(columns, _FINISHED)
 
-    def parse(row: Row, position: int) -> tuple[RowId, str, str]:
+    def parse(row: Row, position: int) -> Question:
         news = _article(row)
         headline = required_cell(row, _FINISHED, "the finished `headline`")
         refuse_oversized("headline", [headline], row.location)
@@ -94,9 +104,10 @@ def read_finished_headlines(path: Path) -> list[tuple[RowId, str, str]]:
             raise NumfillError(
                 f"{row.location}: the headline has a blank. To fill it, use predict."
             )
-        return id_or_position(row, position), news, headline
+        return Question(id_or_position(row, position), news, headline, date_cell(row))
 
-    return list(parse_rows(path, read_rows(path, is_header, "`news` and `headline`"), parse))
+    rows = warning_of_bad_dates(read_rows(path, is_header, "`news` and `headline`"))
+    return list(parse_rows(path, rows, parse))
 
 
 def with_one_blank(headline: str, location: str) -> str:
@@ -136,7 +147,8 @@ def _kind_and_rows(path: Path) -> tuple[str, Iterator[Row]]:
         raise NumfillError(f"{path}: holds no rows")
     for row in first_rows:
         if kind := _kind_of(row.cells):
-            return kind, chain(first_rows, rows)
+            all_rows = chain(first_rows, rows)
+            return kind, warning_of_bad_dates(all_rows) if kind == "headlines" else all_rows
     raise NumfillError(f"{first_rows[0].location}: expected the fields {_EXPECTED}")
 
 
@@ -165,14 +177,14 @@ def _article(row: Row) -> str:
 
 
 def _parse_headline(row: Row, position: int) -> Headline:
-    news = _article(row)
+    news, date = _article(row), date_cell(row)
     masked = with_one_blank(required_cell(row, _HEADLINE, "the `masked headline`"), row.location)
     calculation = text_cell(row, _CALCULATION)
     given_id = id_cell(row)
     refuse_oversized("calculation", [calculation], row.location)
     return Headline(
         id=position if given_id is None else given_id,
-        news=news,
+        news=with_date(news, read_date(date)).text if date else news,
         masked_headline=masked,
         calculation=calculation,
         answer=answer_cell(row, _ANSWER),

@@ -5,9 +5,10 @@ Run folders store these under their field names, so renaming a field changes a s
 
 import zlib
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Self, get_args
+from typing import Any, Literal, NamedTuple, Self, get_args
 
-from numfill.text.sentences import letters_and_digits, split_dateline
+from numfill.text.dates import find_dateline
+from numfill.text.sentences import letters_and_digits
 
 BLANK = "____"
 RowId = int | str
@@ -18,7 +19,7 @@ RELATIONS: tuple[Relation, ...] = get_args(Relation)
 
 @dataclass(frozen=True, slots=True)
 class Headline:
-    """An article and a headline with one number blanked."""
+    """An article and a headline with one number blanked. A `date` cell has become its dateline."""
 
     id: RowId
     news: str
@@ -30,11 +31,21 @@ class Headline:
 
     def article_key(self) -> str:
         """Equal for two copies of an article that differ in dateline, case or punctuation."""
-        return letters_and_digits(split_dateline(self.news)[1])
+        dateline = find_dateline(self.news)
+        return letters_and_digits(self.news[dateline.end :] if dateline else self.news)
 
     def fold(self, folds: int) -> int:
         """The row's cross-validation fold. All rows of one article get the same one."""
         return zlib.crc32(self.article_key().encode()) % folds
+
+
+class Question(NamedTuple):
+    """A row for `predict` or `check`. Its article is as given, so that offsets count in that."""
+
+    id: RowId
+    news: str
+    headline: str
+    date: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +102,9 @@ class Candidate:
     evidence: list[Span]
     kind: str
     log_prob: float = 0.0
+    # Its one span of evidence in the headline's terms, if the article has others: "25%" for
+    # `a quarter`, or "20 million" for `2 crore`. A masked model reads this in the span's place.
+    restated: str | None = None
 
     def with_log_prob(self, log_prob: float) -> Self:
         return replace(self, log_prob=log_prob)
@@ -102,12 +116,17 @@ class Shortlist:
 
     id: RowId
     candidates: list[Candidate]
+    # See `grounding/versions.py`.
+    candidates_version: int
 
     @classmethod
-    def from_json(cls, id: RowId, candidates: list[dict[str, Any]]) -> Self:
+    def from_json(
+        cls, id: RowId, candidates: list[dict[str, Any]], candidates_version: int = 1
+    ) -> Self:
+        """A shortlist of version 1 does not state its version."""
         for candidate in candidates:
             candidate["evidence"] = list(map(tuple, candidate["evidence"]))
-        return cls(id, [Candidate(**candidate) for candidate in candidates])
+        return cls(id, [Candidate(**candidate) for candidate in candidates], candidates_version)
 
 
 @dataclass(frozen=True, slots=True)

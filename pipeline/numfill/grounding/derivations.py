@@ -1,23 +1,16 @@
-"""Every derivation by which an article could give the number for a blank.
+"""An answer, with the calculation by which the article gives it."""
 
-The rules in `rules/` propose calculations. Here each is evaluated, exactly and rounded.
-"""
-
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from typing import NamedTuple
 
-from numfill.grounding.reading import Article, Blank, Mention
-from numfill.grounding.relevance import Relevance
-from numfill.grounding.rules.pairs import from_pairs
-from numfill.grounding.rules.proposal import Proposal, call, result_or_none
-from numfill.grounding.rules.single import converted, restated
-from numfill.grounding.rules.years import from_years
+from numfill.grounding.mentions import Blank, Mention
 from numfill.text.calculations import Calculation, Term
 from numfill.text.numerals import value_of
 
-# Plainest first. A stored ranker knows a kind by its index, so add new ones at the end.
+# A stored ranker knows a kind by its index, so add new ones at the end.
 KINDS = (
     "copy",  # 1,500 as written
     "words",  # seven -> 7
@@ -39,15 +32,25 @@ KINDS = (
     "difference",
     "product",  # a quotient too
     "guess",  # a small count that the article need not state
+    "compound",  # Sept. 11 -> 9/11, or the score 3-2
+    "off_unit",  # 6 months -> 6, although the blank counts years
 )
 _DIRECT_KINDS = ("copy", "words", "rescaled")
 # An operator and its decimal places. `SRound` truncates, and -1 rounds to tens.
 ROUNDINGS = (None, ("Round", 0), ("Round", 1), ("SRound", 0), ("SRound", 1), ("Round", -1))
 
-# Only the most relevant mentions are used, which bounds the list on number-heavy text.
-_MAX_MENTIONS = 40
 # A headline often counts people whom the article only names.
 _GUESSES = ("1", "2", "3", "4", "5")
+# Gives a term's value as an answer, or None if it has none.
+Evaluator = Callable[[Term], str | None]
+
+
+class Proposal(NamedTuple):
+    """A calculation that is not yet evaluated or rounded. `kind` is one of `KINDS`."""
+
+    kind: str
+    term: Term
+    sources: tuple[Mention, ...]
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,8 @@ class Derivation:
     sources: tuple[Mention, ...]
     # An index into `ROUNDINGS`, so 0 means that the answer is exact.
     rounding: int = 0
+    # See `Candidate.restated`.
+    restated: str | None = None
 
     @property
     def source(self) -> Mention | None:
@@ -76,27 +81,22 @@ class Derivation:
         return value_of(self.answer)
 
 
-def derive(article: Article, blank: Blank, relevance: Relevance) -> list[Derivation]:
+def call(operator: str, *arguments: Term) -> Calculation:
+    return Calculation(operator, arguments)
+
+
+def evaluated(proposals: Iterable[Proposal], blank: Blank, result: Evaluator) -> list[Derivation]:
     """Exact derivations come before rounded ones, each in the order of `KINDS`, then guesses."""
-    by_relevance = sorted(article.mentions, key=lambda mention: -relevance.of(mention))
-    mentions = by_relevance[:_MAX_MENTIONS]
-    with_value = [mention for mention in mentions if mention.quantity.value is not None]
-    proposals = [
-        *(proposal for mention in mentions for proposal in restated(mention, blank)),
-        *from_years(with_value, article, blank),
-        *(proposal for mention in with_value for proposal in converted(mention, blank)),
-        *from_pairs(with_value, blank),
-    ]
-    derivations = [each for proposal in proposals for each in _evaluate(proposal, blank)]
+    derivations = [each for proposal in proposals for each in _evaluate(proposal, blank, result)]
     derivations.sort(key=lambda derivation: (derivation.rounding > 0, KINDS.index(derivation.kind)))
     return derivations + [Derivation(guess, None, "guess", ()) for guess in _GUESSES]
 
 
-def _evaluate(proposal: Proposal, blank: Blank) -> Iterator[Derivation]:
+def _evaluate(proposal: Proposal, blank: Blank, result: Evaluator) -> Iterator[Derivation]:
     """Each answer is the result of its own calculation, so the two cannot disagree."""
     kind, term, sources = proposal
     calculation = term if isinstance(term, Calculation) else call("Copy", term)
-    exact = result_or_none(calculation)
+    exact = result(calculation)
     if exact:
         decimal_places = len(exact.partition(".")[2])
         # A headline has more than two decimal places only when it copies them.
@@ -107,12 +107,12 @@ def _evaluate(proposal: Proposal, blank: Blank) -> Iterator[Derivation]:
     # A whole number is rounded only before a scale, as when 347K becomes 350K.
     if exact and "." not in exact and (blank.scale == 1 or len(exact) == 1):
         return
-    if kind not in ("off_scale", "part", "separators"):
-        yield from _roundings(proposal, calculation, exact)
+    if kind not in ("off_scale", "off_unit", "part", "separators"):
+        yield from _roundings(proposal, calculation, exact, result)
 
 
 def _roundings(
-    proposal: Proposal, calculation: Calculation, exact: str | None
+    proposal: Proposal, calculation: Calculation, exact: str | None, result: Evaluator
 ) -> Iterator[Derivation]:
     """One derivation for each different rounded answer, other than 0."""
     kind, _, sources = proposal
@@ -127,7 +127,7 @@ def _roundings(
         if places != 0 and len(sources) > 1:  # Pairs are many, so they get only whole numbers.
             continue
         rounded = call(operator, operand, str(places))
-        answer = result_or_none(rounded)
+        answer = result(rounded)
         if answer and answer not in seen:
             seen.add(answer)
             yield Derivation(answer, rounded, kind, sources, index)

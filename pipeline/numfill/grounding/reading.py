@@ -1,150 +1,161 @@
-"""An article's numbers and a headline's blank, each with the words around it."""
+"""Read an article and a headline into tokens that are the same in every newsroom's style.
 
-from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+`£5m`, `5 mln stg` and `Rs 50 lakh` all become the tokens `$` and `5000000`. So what the ranker has
+learnt from one style holds for the others.
+"""
+
+from bisect import bisect_right
+from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 
 import regex
 
 from numfill.corpora.records import BLANK
-from numfill.text.lexicon import concept_of, stem
-from numfill.text.quantities import Quantity, quantities_in, scale_after
+from numfill.grounding.mentions import (
+    Article,
+    Blank,
+    Context,
+    Mention,
+    Token,
+    context_of,
+    token_at,
+    token_index,
+    tokens_in,
+)
+from numfill.text.dates import find_dateline
+from numfill.text.lexicon import concept_of
+from numfill.text.number_words import MONTH_PATTERN
+from numfill.text.numerals import in_digits
+from numfill.text.quantities import Quantity, quantities_in
+from numfill.text.quantities.compounds import compounds_in, tells_of_a_contest
+from numfill.text.quantities.scales import MeaningOfM
+from numfill.text.quantities.typography import Text, plain_typography
+from numfill.text.quantities.units import DIMENSIONS
 from numfill.text.sentences import sentence_starts
 
-# A blank, a word, a number, or one of the marks that say something about a number near them.
-_TOKEN = regex.compile(r"_{3,}|\p{L}+|[0-9]+(?:[.,][0-9]+)*|[\p{Sc}%,.:;?!(—-]")
-_CONTEXT_TOKENS = 12
-
-
-@dataclass(frozen=True, slots=True)
-class Token:
-    start: int
-    text: str
-    stem: str
-    concept: str
-
-
-# Pads a context, so that its first two tokens exist even at the very start or end of a text.
-_EDGE = Token(0, "", "", "edge")
-
-
-@dataclass(frozen=True)
-class Context:
-    """What stands around a number or a blank."""
-
-    # Both lists go outwards, so `before[0]` is the token just before the number.
-    before: list[Token]
-    after: list[Token]
-    # The one character on each side, such as the apostrophe of `'09`.
-    touching: tuple[str, str]
-
-    @cached_property
-    def unit(self) -> str:
-        """The concept of what is counted: `money` for `$5`, and `year` for `5-year`."""
-        if self.before[0].concept == "money":
-            return "money"
-        return next((token.concept for token in self.after[:2] if token.text != "-"), "edge")
-
-
-@dataclass(frozen=True)
-class Mention:
-    """One number, where the article states it."""
-
-    quantity: Quantity
-    context: Context
-    # The index of its sentence, which is -1 in the dateline, and of its first token.
-    sentence: int
-    token: int
-
-    @property
-    def in_dateline(self) -> bool:
-        return self.sentence < 0
-
-    @cached_property
-    def amount(self) -> Fraction:
-        """Its value with the scale multiplied in. It is 0 for `9/11`, which has no value."""
-        return (self.quantity.value or Fraction(0)) * self.quantity.scale
-
-    @cached_property
-    def is_year(self) -> bool:
-        text = self.quantity.text
-        looks_like_year = len(text) == 4 and text.isdecimal() and "1000" < text < "2200"
-        return looks_like_year and self.context.unit != "money" and self.quantity.scale == 1
-
-
-@dataclass(frozen=True)
-class Article:
-    tokens: list[Token]
-    # These two leave the dateline out.
-    sentences: list[list[Token]]
-    mentions: list[Mention]
-    dateline_day: Mention | None
-    dateline_year: Mention | None
-
-
-@dataclass(frozen=True)
-class Blank:
-    headline: str
-    tokens: list[Token]
-    context: Context
-    # 1000 for `____K`. The context starts after the K.
-    scale: int
-    # The headline's other numbers.
-    others: list[Quantity]
+# The reader finds the blank's scale and unit by reading the headline with this in its place.
+_STAND_IN = "1"
+_A_PART = regex.compile(
+    rf"(?:[0-9][-–/:]|\b{MONTH_PATTERN} ){BLANK}"
+    rf"|{BLANK}(?:[-–/:][0-9]|(?:st|nd|rd|th)? (?!may|march){MONTH_PATTERN})"
+)
+_SCALE_AFTER_BLANK = regex.compile(rf"{BLANK}(?P<scale>,000| dozen| hundred)\b")
+_FACTORS = {",000": 1000, " dozen": 12, " hundred": 100}
+_CONCEPT_OF_DIMENSION = {
+    "length": "length",
+    "area": "length",
+    "speed": "length",
+    "weight": "weight",
+}
 
 
 # Rows of one article tend to follow each other, as when each number of a headline is checked.
 @lru_cache(maxsize=4)
-def read_article(text: str) -> Article:
-    tokens = _tokenize(text)
-    token_starts = [token.start for token in tokens]
-    starts_of_sentences = sentence_starts(text)
-    mentions = [
-        Mention(
-            quantity,
-            _context(text, tokens, token_starts, quantity.start, quantity.end),
-            sentence=bisect_right(starts_of_sentences, quantity.start) - 1,
-            token=bisect_left(token_starts, quantity.start),
-        )
-        for quantity in quantities_in(text)
-    ]
-    first_tokens = [bisect_left(token_starts, start) for start in starts_of_sentences]
-    # A dateline reads `(Oct 7, 2014  12:40 PM CDT)`, so its numbers begin with the day and year.
-    in_dateline = (mention for mention in mentions if mention.in_dateline)
+def read_article(news: str, bare_m: MeaningOfM = "million") -> Article:
+    dateline = find_dateline(news)
+    if dateline:  # Spaces take its place, so that the offsets stay as they are.
+        news = news[: dateline.start].ljust(dateline.end) + news[dateline.end :]
+    text, quantities = plain_typography(news), quantities_in(news, bare_m)
+    tokens = _tokenize(text, quantities)
+    starts_of_sentences = sentence_starts(text) or [0]
+
+    def mention(quantity: Quantity) -> Mention:
+        sentence = max(0, bisect_right(starts_of_sentences, quantity.start) - 1)
+        context = _context(text, tokens, quantity)
+        return Mention(quantity, context, sentence, token_index(tokens, quantity.start))
+
+    first_tokens = [token_index(tokens, start) for start in starts_of_sentences]
     return Article(
         tokens,
         sentences=[tokens[start:end] for start, end in pairwise([*first_tokens, len(tokens)])],
-        mentions=[mention for mention in mentions if not mention.in_dateline],
-        dateline_day=next(in_dateline, None),
-        dateline_year=next(in_dateline, None),
+        mentions=list(map(mention, quantities)),
+        dateline_day=dateline and _in_dateline(dateline.date.day, dateline.day_span),
+        dateline_year=dateline and _in_dateline(dateline.date.year, dateline.year_span),
+        compounds=list(map(mention, compounds_in(news))),
     )
 
 
-def read_blank(headline: str) -> Blank:
-    start = headline.index(BLANK)
-    scale, end = scale_after(headline, start + len(BLANK))
-    tokens = _tokenize(headline)
-    context = _context(headline, tokens, [token.start for token in tokens], start, end)
-    others = [quantity for quantity in quantities_in(headline) if quantity.form != "implied"]
-    return Blank(headline, tokens, context, scale, others)
+def read_blank(headline: str, bare_m: MeaningOfM = "million") -> Blank:
+    """Letter case is ignored, so that title case, sentence case and lower case read alike."""
+    lower = Text.of(headline).lower
+    start = lower.index(BLANK)
+    filled = lower.replace(BLANK, _STAND_IN)
+    quantities = quantities_in(filled, bare_m)
+    blank = _stand_in(quantities, start, lower)
+    others = [other for other in quantities if other.end <= blank.start or other.start >= blank.end]
+
+    tokens = _tokenize(filled, sorted([*others, blank], key=lambda quantity: quantity.start))
+    context = _context(filled, tokens, blank)
+    word_before = next(token for token in context.before if token.concept != "money")
+    return Blank(
+        headline,
+        tokens=[token for token in tokens if token.start != blank.start],
+        context=context,
+        scale=blank.scale,
+        others=[other for other in others if other.form != "implied"],
+        is_name=blank.is_name,
+        bound=blank.bound,
+        is_signed=(blank.value or 0) < 0 or word_before.concept == "fall",
+        is_a_part=_A_PART.search(lower) is not None,
+        is_in_a_contest=tells_of_a_contest(Text.of(filled), blank.start, blank.end),
+    )
 
 
-def _tokenize(text: str) -> list[Token]:
-    return [
-        Token(match.start(), match[0], stem(match[0]), concept_of(match[0]))
-        for match in _TOKEN.finditer(text)
-    ]
+def _stand_in(quantities: list[Quantity], start: int, headline: str) -> Quantity:
+    """The quantity that the reader made of the blank, which is at `start`."""
+    found = next((each for each in quantities if each.start <= start < each.end), None)
+    if found and found.digits in (_STAND_IN, f"-{_STAND_IN}"):
+        return found
+    if found and (scale := _SCALE_AFTER_BLANK.search(headline)):
+        return replace(found, scale=found.scale * _FACTORS[scale["scale"]])
+    # The blank is only a piece of a number, as in `____/11`.
+    span = (start, start + len(_STAND_IN))
+    return Quantity(*span, _STAND_IN, "digits", Fraction(1), digits=_STAND_IN, span_with_unit=span)
 
 
-def _context(
-    text: str, tokens: list[Token], token_starts: list[int], start: int, end: int
-) -> Context:
-    """The context of `text[start:end]`."""
-    first_inside = bisect_left(token_starts, start)
-    first_after = bisect_left(token_starts, end)
-    before = tokens[max(0, first_inside - _CONTEXT_TOKENS) : first_inside]
-    after = tokens[first_after : first_after + _CONTEXT_TOKENS]
-    touching = (text[max(0, start - 1) : start], text[end : end + 1])
-    return Context([*reversed(before), _EDGE, _EDGE], [*after, _EDGE, _EDGE], touching)
+def _tokenize(text: str, quantities: list[Quantity]) -> list[Token]:
+    tokens: list[Token] = []
+    position = 0
+    for quantity in quantities:
+        if quantity.form == "implied":  # `twins` says more as a word.
+            continue
+        start, end = quantity.span_with_unit
+        tokens += tokens_in(text, position, start)
+        tokens += _tokens_of(quantity)
+        position = end
+    return tokens + tokens_in(text, position, len(text))
+
+
+def _tokens_of(quantity: Quantity) -> list[Token]:
+    """The currency comes before the number and the unit after it, wherever they were written."""
+    amount = quantity.amount
+    number = (None if amount is None else in_digits(abs(amount))) or quantity.digits or "0"
+    tokens = [Token(quantity.start, number, number, "number")]
+    if quantity.currency:
+        tokens.insert(0, token_at(quantity.start - 1, "$"))
+    elif quantity.unit:
+        word = {"percent": "%", "second": "seconds"}.get(quantity.unit, quantity.unit.split()[-1])
+        concept = _CONCEPT_OF_DIMENSION.get(DIMENSIONS[quantity.unit]) or concept_of(word)
+        tokens.append(replace(token_at(quantity.end, word), concept=concept))
+    elif quantity.form == "ordinal":
+        tokens.append(token_at(quantity.end, "th"))
+    return tokens
+
+
+def _context(text: str, tokens: list[Token], quantity: Quantity) -> Context:
+    context = context_of(text, tokens, (quantity.start, quantity.end))
+    before, after = context.touching
+    if quantity.currency:
+        before = "$"
+    if quantity.unit and after != "-":  # `5%` and `5km` read as `5 per cent` and `5 km` do.
+        after = " "
+    return replace(context, touching=(before, after))
+
+
+def _in_dateline(value: int | None, span: tuple[int, int]) -> Mention | None:
+    if value is None:
+        return None
+    quantity = Quantity(*span, str(value), "digits", Fraction(value), digits=str(value))
+    return Mention(quantity, context_of("", [], span), sentence=-1, token=0)

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from numfill.grounding.reading import Article, Blank, Mention, Token
+from numfill.grounding.mentions import Article, Blank, Mention, Token
 from numfill.text.lexicon import sense
 
 # What nearness is multiplied by at each word. A headline is terser, so its words fade faster.

@@ -11,13 +11,16 @@ from types import ModuleType
 from typing import Self
 
 from numfill.grounding.candidate_table import CandidateTable, FeatureKey
+from numfill.grounding.features.table import FEATURES, build_table
 from numfill.storage.versioning import newer_numfill
+from numfill.text.quantities import Quantity
 
-# For each version of the candidates, the module that has its `FEATURES` and `build_table`.
-_TABLE_MODULES = {
-    1: "numfill.grounding.features.table",
+# For each version of the candidates, the module that has its `read_row` and `quantities_in`.
+_MODULES = {
+    1: "numfill.grounding.version_1.deriving",
+    2: "numfill.grounding.deriving",
 }
-CANDIDATES_VERSION = max(_TABLE_MODULES)
+CANDIDATES_VERSION = max(_MODULES)
 
 
 @dataclass(frozen=True)
@@ -34,26 +37,27 @@ class FeatureSet:
     def latest(cls) -> Self:
         """What a new ranker is fitted on: the newest version of every feature."""
         newest: dict[str, int] = {}
-        for name, version in _table_module(CANDIDATES_VERSION).FEATURES:
+        for name, version in FEATURES:
             newest[name] = max(version, newest.get(name, 0))
         return cls(CANDIDATES_VERSION, tuple(newest.items()))
 
     def table(self, news: str, headline: str) -> CandidateTable:
-        module = _table_module(self.candidates_version)
-        table: CandidateTable = module.build_table(news, headline, self.features)
-        return table
+        return build_table(self._module().read_row(news, headline), self.features)
+
+    def quantities_in(self, text: str) -> list[Quantity]:
+        """A headline that is checked must be read as its article is."""
+        quantities: list[Quantity] = self._module().quantities_in(text)
+        return quantities
 
     def categorical_columns(self) -> list[int]:
-        declared = _table_module(self.candidates_version).FEATURES
-        return [index for index, key in enumerate(self.features) if declared[key].categorical]
+        return [index for index, key in enumerate(self.features) if FEATURES[key].categorical]
 
     def require_known(self, stored_in: Path) -> None:
         """Refuse a file that asks for candidates or features which only a later numfill has."""
-        if self.candidates_version not in _TABLE_MODULES:
+        if self.candidates_version not in _MODULES:
             raise newer_numfill(stored_in)
-        if not set(self.features) <= _table_module(self.candidates_version).FEATURES.keys():
+        if not set(self.features) <= FEATURES.keys():
             raise newer_numfill(stored_in)
 
-
-def _table_module(candidates_version: int) -> ModuleType:
-    return import_module(_TABLE_MODULES[candidates_version])
+    def _module(self) -> ModuleType:
+        return import_module(_MODULES[self.candidates_version])

@@ -1,10 +1,10 @@
 """A row's prompt as token ids, within the token budget."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
-from numfill.corpora.records import BLANK, Candidate
+from numfill.corpora.records import BLANK, Candidate, Span
 from numfill.errors import NumfillError
 from numfill.models.family import Family
 from numfill.models.loading import load_family
@@ -13,6 +13,9 @@ from numfill.models.source import ModelSource
 from numfill.recipe import PromptSettings
 from numfill.text.excerpts import excerpt
 from numfill.text.shortening import shorten
+
+# A less likely candidate is not worth changing the article's words for.
+_MIN_RESTATED_LOG_PROB = -6.0
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,8 @@ class PromptEncoder:
 
         Only an article is ever cut, so a long headline or problem can exceed the budget.
         """
+        if self.family.reads_excerpts:
+            text, candidates = _with_restatements(text, candidates)
         text = self.family.clean_article(text)
         ids = self._ids(text, headline)
         if len(ids) <= self.max_tokens or not headline:
@@ -82,6 +87,33 @@ class PromptEncoder:
 
     def _ids(self, text: str, headline: str) -> list[int]:
         return self.family.prompt_ids(self.prompt.messages(text, headline))
+
+
+def _with_restatements(text: str, candidates: Sequence[Candidate]) -> tuple[str, list[Candidate]]:
+    """The text with each `Candidate.restated` put in, and the candidates with their spans moved.
+
+    Where several candidates rest on one span, the likeliest decides how it reads.
+    """
+    claimed: list[Span] = []
+    edits = []
+    for candidate in candidates:
+        if len(candidate.evidence) == 1 and candidate.log_prob >= _MIN_RESTATED_LOG_PROB:
+            start, end = candidate.evidence[0]
+            if candidate.restated and all(end <= left or right <= start for left, right in claimed):
+                edits.append((start, end, candidate.restated))
+            claimed.append((start, end))
+
+    def moved(offset: int) -> int:
+        return offset + sum(len(new) - (end - start) for start, end, new in edits if end <= offset)
+
+    for start, end, new in sorted(edits, reverse=True):
+        text = text[:start] + new + text[end:]
+    return text, [
+        replace(
+            candidate, evidence=[(moved(start), moved(end)) for start, end in candidate.evidence]
+        )
+        for candidate in candidates
+    ]
 
 
 def open_encoder(source: ModelSource, settings: PromptSettings) -> PromptEncoder:

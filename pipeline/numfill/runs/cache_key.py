@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +37,8 @@ class CacheKey:
     inputs: dict[str, str]
     # Not a part of the key. If true, a folder that is replaced is set aside and not deleted.
     precious: bool = False
+    # Nor are these. See `Stage.kept_versions`.
+    kept_versions: tuple[int, ...] = ()
 
     @property
     def fingerprint(self) -> str:
@@ -45,7 +47,8 @@ class CacheKey:
 
     def why_stale(self, manifest: Manifest, stage_dir: Path) -> str | None:
         """Say why a finished stage does not match this key, or return None if it does."""
-        if manifest.fingerprint == self.fingerprint:
+        version = manifest.version if manifest.version in self.kept_versions else self.version
+        if manifest.fingerprint == replace(self, version=version).fingerprint:
             altered = manifest.altered_files(stage_dir)
             return f"{altered[0]} is missing or altered" if altered else None
         current = self.settings | self.inputs
@@ -75,6 +78,9 @@ class CacheKey:
         """
         if manifest := self.matching_manifest(run):
             log.info("%s: up to date, skipped", self.name)
+            if manifest.version != self.version:
+                advice = "%s: made by an earlier numfill. To renew it, delete %s"
+                log.info(advice, self.name, run.path / self.name)
             return manifest
         origin = run.reuse(self.name, self.fingerprint, precious=self.precious, siblings=siblings)
         if origin is None:

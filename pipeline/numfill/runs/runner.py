@@ -55,7 +55,9 @@ def _cache_key(
     for name in inputs_of(stage, recipe):
         producer, _, file = name.partition("/")
         inputs[name] = finished[producer].digest_of(file)
-    return CacheKey(stage.name, stage.version, settings, inputs, stage.precious)
+    return CacheKey(
+        stage.name, stage.version, settings, inputs, stage.precious, stage.kept_versions
+    )
 
 
 def _run_stage(

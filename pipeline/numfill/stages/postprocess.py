@@ -1,34 +1,47 @@
 """Settle each answer, with its calculation and confidence. Count what was fixed and broken."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from numfill.corpora.records import Reply
+from numfill.corpora.records import Reply, Shortlist
 from numfill.progress import progress
 from numfill.report.scoring import count_changes
 from numfill.stages.contract import SPLITS, Outcome, Stage, Workspace, row_files
-from numfill.storage.json_files import write_records
+from numfill.storage.json_files import read_records, write_records
 
 if TYPE_CHECKING:
     from numfill.grounding.case import Case
 
 
-def _cases(work: Workspace, split: str) -> list["Case"]:
+def _cases(work: Workspace, split: str, version: int) -> list["Case"]:
     from numfill.grounding.case import Case
 
     pairs = zip(
         work.rows_with_candidates(split), work.read(f"infer/{split}.jsonl", Reply), strict=True
     )
-    return [Case(row, reply, candidates) for (row, candidates), reply in pairs]
+    return [Case(row, reply, candidates, version) for (row, candidates), reply in pairs]
+
+
+def _candidates_version(work: Workspace) -> int:
+    """The shortlists may be an earlier numfill's. Derivations must then be of their version too."""
+    from numfill.grounding.versions import CANDIDATES_VERSION
+
+    for split in SPLITS if work.recipe.shortlists else ():
+        for shortlist in read_records(work.path(f"shortlist/{split}.jsonl"), Shortlist.from_json):
+            return shortlist.candidates_version
+    return CANDIDATES_VERSION
 
 
 def _run(work: Workspace) -> Outcome:
     from numfill.grounding.chooser import MODES, fit_chooser
 
-    requested, validation = work.recipe.postprocess.mode, _cases(work, "validation")
+    version = _candidates_version(work)
+    requested, validation = work.recipe.postprocess.mode, _cases(work, "validation", version)
     # Under `auto`, a tie goes to the first mode. That is `none`, which keeps the model's reply,
     # unless the model was trained only to correct the ranker and so cannot answer alone.
     modes = MODES[::-1] if work.recipe.train.objective == "choose" else MODES
     chooser, correct = fit_chooser(validation, modes if requested == "auto" else [requested])
+    chooser = replace(chooser, candidates_version=version)
     chooser.save(work.out / "chooser.json")
     outcome = Outcome(details={"mode": chooser.mode, "cross_validated_correct": correct})
     if not validation:
@@ -37,7 +50,7 @@ def _run(work: Workspace) -> Outcome:
         counts = ", ".join(f"{mode} {count}" for mode, count in correct.items())
         outcome.notes.append(f"auto chose {chooser.mode} (right of {len(validation)}: {counts})")
     for split in SPLITS:
-        cases = validation if split == "validation" else _cases(work, split)
+        cases = validation if split == "validation" else _cases(work, split, version)
         predictions = []
         with progress(f"postprocess: {split}", len(cases)) as advance:
             for case in cases:

@@ -1,15 +1,17 @@
 """List the answers that each article supports, and keep those that a light ranker likes best."""
 
+import operator
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from numfill.corpora.records import Candidate, Headline, Shortlist
 from numfill.progress import progress
-from numfill.recipe import Recipe
+from numfill.recipe import Recipe, ShortlistSettings
 from numfill.stages.contract import SPLITS, Outcome, Stage, Workspace
 from numfill.storage.json_files import write_records
 
 if TYPE_CHECKING:
+    from numfill.grounding.candidate_table import CandidateTable
     from numfill.grounding.ranker import Ranker
 
 _FOLDS = 5
@@ -18,14 +20,25 @@ _TRAIN = "prepare/train.jsonl"
 _Rankings = Sequence[list[Candidate]]
 
 
+class _Example(NamedTuple):
+    table: "CandidateTable"
+    answer: str
+    fold: int
+
+
 def _settings(recipe: Recipe) -> dict[str, Any]:
-    return recipe.shortlist.model_dump() | {"seed": recipe.seed}
+    settings = recipe.shortlist.model_dump() | {"seed": recipe.seed}
+    # Version 1 had no such key. Leaving its default out keeps those runs up to date.
+    if settings["restyled_share"] == ShortlistSettings().restyled_share:
+        del settings["restyled_share"]
+    return settings
 
 
 def _run(work: Workspace) -> Outcome:
     outcome = Outcome()
-    training_rows = _training_rows(work, outcome)
-    ranker, training_rankings = _fit_by_folds(training_rows, work.recipe.seed)
+    originals = list(work.read(_TRAIN, Headline))
+    training_rows = _training_rows(work, originals, outcome)
+    ranker, training_rankings = _fit_by_folds(training_rows, originals, work.recipe.seed)
     ranker.save(work.out / "ranker.json")
     _write_shortlists(work, "train", training_rows, training_rankings, outcome)
     for split in SPLITS:
@@ -38,18 +51,21 @@ def _run(work: Workspace) -> Outcome:
     return outcome
 
 
-def _training_rows(work: Workspace, outcome: Outcome) -> list[Headline]:
-    """Some gain a second number. They are saved, as `train` must see the same headlines."""
-    from numfill.grounding.second_numbers import with_second_number
+def _training_rows(work: Workspace, originals: list[Headline], outcome: Outcome) -> list[Headline]:
+    """Some gain a second number or another style. They are saved, as `train` must see the same."""
+    from numfill.grounding.training_rows.restyled import restyled
+    from numfill.grounding.training_rows.second_numbers import with_second_numbers
     from numfill.text.calculations import gives
 
-    probability, seed = work.recipe.shortlist.second_number_share, work.recipe.seed
-    rows, changed = [], 0
-    for original in work.read(_TRAIN, Headline):
-        rows.append(with_second_number(original, probability, seed))
-        changed += rows[-1] != original
+    settings, seed = work.recipe.shortlist, work.recipe.seed
+    numbered, rows = with_second_numbers(originals, settings.second_number_share, seed), []
+    with progress("shortlist: styles", len(numbered)) as advance:
+        for row in numbered:
+            rows.append(restyled(row, settings.restyled_share, seed))
+            advance(1)
     write_records(work.out / "train_rows.jsonl", rows)
-    outcome.details["second_numbers_added"] = changed
+    outcome.details["second_numbers_added"] = sum(map(operator.ne, originals, numbered))
+    outcome.details["rows_restyled"] = sum(map(operator.ne, numbered, rows))
 
     consistent = [gives(row.calculation, row.answer or "") for row in rows if row.calculation]
     if consistent:
@@ -59,29 +75,39 @@ def _training_rows(work: Workspace, outcome: Outcome) -> list[Headline]:
     return rows
 
 
-def _fit_by_folds(rows: Sequence[Headline], seed: int) -> tuple["Ranker", _Rankings]:
+def _fit_by_folds(
+    rows: Sequence[Headline], originals: Sequence[Headline], seed: int
+) -> tuple["Ranker", _Rankings]:
     """Return the ranker for new rows, which averages one model for each fold, and rank `rows`.
 
     Each of `rows` is ranked by the model that never saw its article. Otherwise its shortlist would
     be better than a new row's, and `train` would learn to trust the ranker too much.
     """
     from numfill.grounding.ranker import Ranker, fit_ranker
+    from numfill.grounding.training_rows.practice import practice_rows
     from numfill.grounding.versions import FeatureSet
 
-    feature_set, tables = FeatureSet.latest(), []
+    feature_set = FeatureSet.latest()
+
+    def example(row: Headline, fold: int) -> _Example:
+        return _Example(feature_set.table(row.news, row.masked_headline), row.answer or "", fold)
+
+    real, practice = [], []
     with progress("shortlist: features", len(rows)) as advance:
-        for row in rows:
-            tables.append(feature_set.table(row.news, row.masked_headline))
+        for row, original in zip(rows, originals, strict=True):
+            fold = original.fold(_FOLDS)  # An article stays in one fold, whatever its style.
+            real.append(example(row, fold))
+            practice += [example(made, fold) for made in practice_rows(original, seed)]
             advance(1)
 
-    folds, rankers = [row.fold(_FOLDS) for row in rows], []
+    rankers = []
     with progress("shortlist: rankers", _FOLDS) as advance:
         for held_out in range(_FOLDS):
-            kept = [index for index, fold in enumerate(folds) if fold != held_out]
-            answers = [rows[index].answer or "" for index in kept]
-            rankers.append(fit_ranker(feature_set, [tables[i] for i in kept], answers, seed))
+            kept = [each for each in real + practice if each.fold != held_out]
+            tables, answers = [each.table for each in kept], [each.answer for each in kept]
+            rankers.append(fit_ranker(feature_set, tables, answers, seed))
             advance(1)
-    rankings = [rankers[fold].rank_table(table) for fold, table in zip(folds, tables, strict=True)]
+    rankings = [rankers[each.fold].rank_table(each.table) for each in real]
     boosters = [booster for ranker in rankers for booster in ranker.boosters]
     return Ranker(feature_set, boosters), rankings
 
@@ -89,9 +115,12 @@ def _fit_by_folds(rows: Sequence[Headline], seed: int) -> tuple["Ranker", _Ranki
 def _write_shortlists(
     work: Workspace, split: str, rows: Sequence[Headline], rankings: _Rankings, outcome: Outcome
 ) -> None:
+    from numfill.grounding.versions import CANDIDATES_VERSION
+
     size = work.recipe.shortlist.size
     shortlists = (
-        Shortlist(row.id, ranking[:size]) for row, ranking in zip(rows, rankings, strict=True)
+        Shortlist(row.id, ranking[:size], CANDIDATES_VERSION)
+        for row, ranking in zip(rows, rankings, strict=True)
     )
     write_records(work.out / f"{split}.jsonl", shortlists)
     outcome.rows_in += len(rows)
@@ -125,7 +154,8 @@ def _coverage(rows: Sequence[Headline], rankings: _Rankings, size: int) -> dict[
 STAGE = Stage(
     name="shortlist",
     summary="Rank the answers that each article supports.",
-    version=1,
+    version=2,
+    kept_versions=(1,),
     reads=lambda _: [_TRAIN, *(f"prepare/{split}.jsonl" for split in SPLITS)],
     settings=_settings,
     run=_run,

@@ -1,7 +1,5 @@
 """English words for numbers."""
 
-from fractions import Fraction
-
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
     "fifteen sixteen seventeen eighteen nineteen"
@@ -17,28 +15,47 @@ TENS = {word: 10 * value for value, word in enumerate(_TENS, start=2)}
 ORDINALS = {word: value for value, word in enumerate(_SMALL_ORDINALS.split(), start=1)} | {
     word[:-1] + "ieth": value for word, value in TENS.items()
 }
-DENOMINATORS = {"half": 2, "quarter": 4} | {w: n for w, n in ORDINALS.items() if 3 <= n <= 10}
-FRACTION_SIGNS = {
-    "½": Fraction(1, 2),
-    "⅓": Fraction(1, 3),
-    "⅔": Fraction(2, 3),
-    "¼": Fraction(1, 4),
-    "¾": Fraction(3, 4),
-}
+DENOMINATORS = {"half": 2, "quarter": 4} | {word: n for word, n in ORDINALS.items() if n >= 3}
 
+LAKH, CRORE = 10**5, 10**7
+# The letters of NumHG's `Paraphrase`.
 SCALE_LETTERS = {"K": 10**3, "M": 10**6, "B": 10**9, "T": 10**12}
-SCALE_WORDS = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
-SCALE_ABBREVIATIONS = {"mn": 10**6, "mil": 10**6, "bn": 10**9, "bil": 10**9, "tn": 10**12}
+SCALE_WORDS = {
+    "thousand": 10**3,
+    "lakh": LAKH,
+    "million": 10**6,
+    "crore": CRORE,
+    "billion": 10**9,
+    "trillion": 10**12,
+}
+SCALE_ABBREVIATIONS = {
+    word: value
+    for value, words in {
+        LAKH: "lac",
+        10**6: "mn mln mil mio",
+        CRORE: "cr",
+        10**9: "bn bln bil",
+        10**12: "tn trn tln trln tril",
+    }.items()
+    for word in words.split()
+}
+# These are also units or labels, so the words around them decide: `£5m`, but `the 100m final`.
+SHORT_SCALES = {"k": 10**3, "l": LAKH, "m": 10**6, "mm": 10**6, "b": 10**9, "t": 10**12}
 
 # These multiply a number before them: two dozen, half a century.
 GROUPS = {
     "dozen": 12,
+    "fortnight": 2,
+    "fortnights": 2,
     "decade": 10,
     "decades": 10,
     "century": 100,
     "centuries": 100,
     "millennium": 1000,
     "millennia": 1000,
+}
+UNIT_OF_GROUP = {
+    word: "week" if word.startswith("fortnight") else "year" for word in GROUPS if word != "dozen"
 }
 # Words that stand for a number without naming it.
 IMPLIED = {
@@ -61,3 +78,8 @@ MONTHS = {
         ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"), 1
     )
 }
+# A month's name in lower case, whole or shortened.
+MONTH_PATTERN = (
+    r"(?:(?:january|february|march|april|may|june|july|august|september|october|november|december)\b"
+    r"|(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b\.?)"
+)

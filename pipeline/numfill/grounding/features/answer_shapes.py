@@ -10,7 +10,7 @@ from numfill.grounding.features.declaring import (
     per_source,
 )
 from numfill.grounding.features.row import Row
-from numfill.grounding.reading import Mention
+from numfill.grounding.mentions import Mention
 
 
 @per_derivation()
@@ -56,7 +56,7 @@ def fits_ordinal_suffix(row: Row, derivation: Derivation) -> float:
 @per_derivation()
 def answer_in_headline(row: Row, derivation: Derivation) -> float:
     """A headline seldom states the same number twice."""
-    if any(other.text == derivation.answer for other in row.blank.others):
+    if any(other.digits == derivation.answer for other in row.blank.others):
         return True
     exact = derivation.value
     return exact is not None and exact * row.blank.scale in row.headline_amounts

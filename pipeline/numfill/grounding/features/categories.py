@@ -5,7 +5,7 @@ from typing import get_args
 from numfill.grounding.derivations import KINDS, Derivation
 from numfill.grounding.features.declaring import per_derivation, per_row, per_source
 from numfill.grounding.features.row import Row
-from numfill.grounding.reading import Mention
+from numfill.grounding.mentions import Mention
 from numfill.text.lexicon import CONCEPTS
 from numfill.text.quantities import Form
 

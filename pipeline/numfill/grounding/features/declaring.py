@@ -20,7 +20,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from numfill.grounding.derivations import Derivation
 from numfill.grounding.features.row import Row
-from numfill.grounding.reading import Mention
+from numfill.grounding.mentions import Mention
 
 Function = TypeVar("Function", bound=Callable[..., object])
 

@@ -11,7 +11,7 @@ from numfill.grounding.features.declaring import (
     whole_column,
 )
 from numfill.grounding.features.row import MENTIONS_COMPARED, Row
-from numfill.grounding.reading import Mention, Token
+from numfill.grounding.mentions import Mention, Token
 
 _YEAR_OFFSETS = {"last": -1, "this": 0, "next": 1}
 

@@ -2,7 +2,7 @@
 
 from numfill.grounding.features.declaring import per_source
 from numfill.grounding.features.row import MENTIONS_COMPARED, Row
-from numfill.grounding.reading import Mention
+from numfill.grounding.mentions import Mention
 
 
 @per_source()

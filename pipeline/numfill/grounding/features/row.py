@@ -4,13 +4,12 @@ from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from numfill.grounding.derivations import Derivation, derive
-from numfill.grounding.reading import Article, Blank, Mention, read_article, read_blank
+from numfill.grounding.derivations import Derivation
+from numfill.grounding.mentions import Article, Blank, Mention
 from numfill.grounding.relevance import Relevance
 
 Mask = NDArray[np.bool_]
@@ -30,12 +29,6 @@ class Row:
     blank: Blank
     relevance: Relevance
     derivations: list[Derivation]
-
-    @classmethod
-    def read(cls, news: str, headline: str) -> Self:
-        article, blank = read_article(news), read_blank(headline)
-        relevance = Relevance(article, blank)
-        return cls(article, blank, relevance, derive(article, blank, relevance))
 
     @cached_property
     def first_sources(self) -> list[Mention | None]:
@@ -59,6 +52,12 @@ class Row:
     @cached_property
     def mentions_per_amount(self) -> Counter[Fraction]:
         return Counter(mention.amount for mention in self.article.mentions)
+
+    @cached_property
+    def score_spans(self) -> list[tuple[int, int]]:
+        """Where the scores that could fill the blank stand."""
+        sources = filter(None, self.first_sources)
+        return [(s.quantity.start, s.quantity.end) for s in sources if s.quantity.form == "score"]
 
     @cached_property
     def is_direct(self) -> Mask:

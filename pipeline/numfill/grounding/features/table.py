@@ -1,4 +1,4 @@
-"""Today's candidates for a row, with the features that a ranker asks for."""
+"""A row's candidates, with the features that a ranker asks for."""
 
 from collections.abc import Sequence
 
@@ -16,6 +16,7 @@ from numfill.grounding.features import (
     positions,
     second_source,
     word_matches,
+    writing,
 )
 from numfill.grounding.features.declaring import Feature
 from numfill.grounding.features.row import Row
@@ -29,6 +30,7 @@ _GROUPS = (
     competition,
     second_source,
     baseline,
+    writing,
 )
 # Every version of every feature that these files declare, in the order in which they stand.
 FEATURES: dict[FeatureKey, Feature] = {
@@ -39,8 +41,7 @@ FEATURES: dict[FeatureKey, Feature] = {
 }
 
 
-def build_table(news: str, headline: str, features: Sequence[FeatureKey]) -> CandidateTable:
-    row = Row.read(news, headline)
+def build_table(row: Row, features: Sequence[FeatureKey]) -> CandidateTable:
     values = np.empty((len(row.derivations), len(features)), dtype=np.float32)
     # A value too large for float32 becomes infinite, which the trees take as just a large one.
     with np.errstate(over="ignore"):
@@ -53,4 +54,6 @@ def build_table(news: str, headline: str, features: Sequence[FeatureKey]) -> Can
 def _as_candidate(derivation: Derivation) -> Candidate:
     spans = sorted((source.quantity.start, source.quantity.end) for source in derivation.sources)
     calculation = str(derivation.calculation) if derivation.calculation else None
-    return Candidate(derivation.answer, calculation, spans, derivation.kind)
+    return Candidate(
+        derivation.answer, calculation, spans, derivation.kind, restated=derivation.restated
+    )

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from numfill.grounding.features.declaring import per_source
 from numfill.grounding.features.row import Row
-from numfill.grounding.reading import Mention, Token
+from numfill.grounding.mentions import Mention, Token
 from numfill.grounding.relevance import senses
 
 

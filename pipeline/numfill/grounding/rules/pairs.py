@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from numfill.grounding.reading import Blank, Mention
+from numfill.grounding.derivations import Proposal, call
+from numfill.grounding.mentions import Blank, Mention
 from numfill.grounding.rules.proposal import (
     HOURS_PER_UNIT,
     MAX_PAIRS,
-    Proposal,
     as_written,
     at_scale,
-    call,
     suits_scale,
 )
 
@@ -36,9 +35,10 @@ def from_pairs(mentions: list[Mention], blank: Blank) -> Iterator[Proposal]:
 
 
 def _is_an_amount(mention: Mention, blank: Blank) -> bool:
-    """Years, ranks (3rd), times of day (5 pm) and decades (90s) are not added or multiplied."""
+    """Years, names, ranks (3rd), times of day (5 pm) and decades (90s) are not added or multiplied."""
     return (
         not mention.is_year
+        and not mention.quantity.is_name
         and mention.amount > 0
         and mention.context.unit not in ("ordinal", "clock", "plural")
         and mention.quantity.form not in ("implied", "ordinal")

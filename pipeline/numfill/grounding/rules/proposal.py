@@ -1,13 +1,18 @@
-"""What a rule proposes, and the pieces of NumHG's calculation language that rules share."""
+"""The pieces of NumHG's calculation language that rules share."""
 
-from typing import NamedTuple
+from contextlib import suppress
+from fractions import Fraction
+from functools import lru_cache
 
-from numfill.grounding.reading import Blank, Mention
-from numfill.text.calculations import Calculation, CalculationError, Term, result_of
-from numfill.text.number_words import SCALE_LETTERS
+from numfill.grounding.derivations import call
+from numfill.grounding.mentions import Blank, Mention
+from numfill.text.calculations import CalculationError, Term, evaluate, result_of
+from numfill.text.number_words import CRORE, SCALE_LETTERS
+from numfill.text.numerals import in_digits
 
 # A month counts as 30 days here, and a year as 360, so that a year is exactly 12 months.
 HOURS_PER_UNIT = {
+    "seconds": 1 / 3600,
     "minute": 1 / 60,
     "hour": 1,
     "day": 24,
@@ -22,18 +27,6 @@ MAX_PAIRS = 14
 _LETTER_OF_SCALE = {scale: letter for letter, scale in SCALE_LETTERS.items()}
 
 
-class Proposal(NamedTuple):
-    """A calculation that is not yet evaluated or rounded. `kind` is one of `derivations.KINDS`."""
-
-    kind: str
-    term: Term
-    sources: tuple[Mention, ...]
-
-
-def call(operator: str, *arguments: Term) -> Calculation:
-    return Calculation(operator, arguments)
-
-
 def result_or_none(term: Term) -> str | None:
     """None if it has no value, or one that does not end, such as a third."""
     try:
@@ -45,10 +38,21 @@ def result_or_none(term: Term) -> str | None:
 def as_written(mention: Mention) -> Term:
     """The mention's value without its scale: `1.2` for `1.2 million`, and `Trans(six)` for six."""
     quantity = mention.quantity
-    if quantity.form == "digits":
+    if quantity.form == "digits" and quantity.digits:
         # A thousands separator could be read as the comma between two arguments.
-        return quantity.text.replace(",", "")
-    return call("Trans", "one" if quantity.text.lower() in ("a", "an") else quantity.text)
+        return quantity.digits.replace(",", "")
+    words = " ".join(quantity.text.replace(",", " ").split())
+    return _as_a_term(words, quantity.value or Fraction(0))
+
+
+@lru_cache(maxsize=1 << 12)
+def _as_a_term(words: str, value: Fraction) -> Term:
+    """Some words have their value only in context, as `quarter` and `IV` do. These become digits."""
+    term = call("Trans", "one" if words.lower() in ("a", "an") else words)
+    with suppress(CalculationError):
+        if evaluate(term) == value:
+            return term
+    return in_digits(value) or call("Divide", *map(str, value.as_integer_ratio()))
 
 
 def at_scale(mention: Mention, scale: int) -> Term:
@@ -56,14 +60,19 @@ def at_scale(mention: Mention, scale: int) -> Term:
     written, written_scale = as_written(mention), mention.quantity.scale
     if written_scale == scale:
         return written
-    if written_scale == 1:
+    if written_scale == 1 and scale in _LETTER_OF_SCALE:
         return call("Paraphrase", written, _LETTER_OF_SCALE[scale])
-    if written_scale < scale:
+    if scale % written_scale == 0:
         return call("Divide", written, str(scale // written_scale))
-    return call("Multiply", written, str(written_scale // scale))
+    if written_scale % scale == 0:
+        return call("Multiply", written, str(written_scale // scale))
+    return call("Divide", call("Multiply", written, str(written_scale)), str(scale))
 
 
 def suits_scale(mention: Mention, blank: Blank) -> bool:
     """Whether the amount reads well at the blank's scale. Nobody writes 0.002M or 2000000K."""
-    written = mention.amount / blank.scale
-    return written < 10**7 if blank.scale == 1 else 0.4 <= written < 10**4
+    written = abs(mention.amount) / blank.scale
+    if blank.scale == 1:
+        return written < 10**7
+    # Crore is the largest scale in common use, so `Rs 45,000 crore` reads well.
+    return 0.4 <= written < (10**6 if blank.scale == CRORE else 10**4)

@@ -1,41 +1,91 @@
 """Rules that use one mention: restate it, or convert it to what the blank asks for."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
-from numfill.grounding.reading import Blank, Mention
+import regex
+
+from numfill.grounding.derivations import Proposal, call
+from numfill.grounding.mentions import Blank, Mention, Token
 from numfill.grounding.rules.proposal import (
     HOURS_PER_UNIT,
-    Proposal,
     as_written,
     at_scale,
-    call,
     suits_scale,
 )
-from numfill.text.numerals import in_digits
+from numfill.text.numerals import is_answer
 
 # Days become years, but nobody turns minutes into months.
 _MAX_TIME_FACTOR = 400
 # The table's year of 360 days gives these factors, where people use the calendar's.
 _CALENDAR_FACTORS = {360: 365, 51: 52}
+_PART_BREAK = regex.compile("[/: ]")
 
 
 def restated(mention: Mention, blank: Blank) -> Iterator[Proposal]:
     """The same number, in digits, with or without a change of scale."""
     quantity, sources = mention.quantity, (mention,)
     same_scale = quantity.scale == blank.scale
-    if quantity.form == "digits":
-        yield Proposal("copy" if same_scale else "off_scale", call("Copy", quantity.text), sources)
-        if same_scale and "," in quantity.text:
+    kind = "words" if quantity.text[-1].isalpha() else "copy"
+    if not same_scale:
+        kind = "off_scale"
+    elif _is_in_another_unit(mention, blank):
+        kind = "off_unit"
+
+    if mention.amount < 0:
+        yield from _with_and_without_sign(mention, blank, kind)
+    elif quantity.digits:
+        yield Proposal(kind, call("Copy", quantity.digits), sources)
+        if same_scale and "," in quantity.digits:
             yield Proposal("separators", call("Copy", as_written(mention)), sources)
-        # The blank may be one part of `9/11` or `4:20`, or a negative number without its sign.
-        parts = quantity.text.lstrip("-").replace(":", "/").split("/")
-        if parts != [quantity.text]:
+        # The blank may be one part of `9/11` or `4:20`, and `25 100` may be two numbers after all.
+        parts = _PART_BREAK.split(quantity.text)
+        if len(parts) > 1 and all(map(is_answer, parts)):
             for part in parts[:3]:
                 yield Proposal("part", call("Copy", part), sources)
     elif same_scale or blank.scale == 1:
-        yield Proposal("words" if same_scale else "off_scale", as_written(mention), sources)
-    if not same_scale and quantity.value and suits_scale(mention, blank):
+        yield Proposal(kind, as_written(mention), sources)
+    if not same_scale and mention.amount > 0 and suits_scale(mention, blank):
         yield Proposal("rescaled", at_scale(mention, blank.scale), sources)
+
+
+def _is_in_another_unit(mention: Mention, blank: Blank) -> bool:
+    given, wanted = mention.context.unit, blank.context.unit
+    if given in HOURS_PER_UNIT and wanted in HOURS_PER_UNIT:
+        return given != wanted
+    return wanted == "percent" != given and _is_a_proportion(mention)
+
+
+def _is_a_proportion(mention: Mention) -> bool:
+    """`a quarter` is one, but `half an hour` is not."""
+    quantity = mention.quantity
+    return quantity.form == "fraction" and 0 < mention.amount < 1 and not quantity.unit
+
+
+def _with_and_without_sign(mention: Mention, blank: Blank, kind: str) -> Iterator[Proposal]:
+    """`Low of ____` wants -3, and `Low of Minus ____` wants 3."""
+    signed = as_written(mention)
+    if mention.quantity.scale != blank.scale and suits_scale(mention, blank):
+        kind, signed = "rescaled", at_scale(mention, blank.scale)
+    if blank.is_signed:
+        yield Proposal(kind, call("Subtract", "0", signed), (mention,))
+    else:
+        yield Proposal(kind, signed, (mention,))
+        yield Proposal("part", call("Subtract", "0", signed), (mention,))
+
+
+def as_compounds(mentions: list[Mention], blank: Blank) -> Iterator[Proposal]:
+    """`3-2`, `9/11` for `Sept. 11`, and `2/3` for `two-thirds`. None of these has a scale or unit."""
+    if blank.scale > 1 or blank.is_a_part or blank.context.unit in ("money", "percent", "ordinal"):
+        return
+    # `____ Goals` wants a count, although `____ Victims` may want a date.
+    counts_things = blank.context.after[0].stem and blank.context.after[0].text.endswith("s")
+    for mention in mentions:
+        form = mention.quantity.form
+        if form == "date" or (form == "score" and not counts_things):
+            yield Proposal("compound", call("Copy", mention.quantity.digits or ""), (mention,))
+        elif _is_a_proportion(mention) and blank.context.unit == "of":
+            yield Proposal("compound", call("Copy", str(mention.amount)), (mention,))
 
 
 def converted(mention: Mention, blank: Blank) -> Iterator[Proposal]:
@@ -45,9 +95,7 @@ def converted(mention: Mention, blank: Blank) -> Iterator[Proposal]:
 
 
 def _in_another_unit_of_time(mention: Mention, blank: Blank) -> Iterator[Proposal]:
-    # A group such as `two decades` has its value in years.
-    given = "year" if mention.quantity.form == "group" else mention.context.unit
-    wanted = blank.context.unit
+    given, wanted = mention.context.unit, blank.context.unit
     if given == wanted or given not in HOURS_PER_UNIT or wanted not in HOURS_PER_UNIT:
         return
     ratio = HOURS_PER_UNIT[given] / HOURS_PER_UNIT[wanted]
@@ -61,21 +109,27 @@ def _in_another_unit_of_time(mention: Mention, blank: Blank) -> Iterator[Proposa
 def _as_a_proportion(mention: Mention, blank: Blank) -> Iterator[Proposal]:
     """Moves between fractions, percentages and `1 in 5`."""
     sources, written = (mention,), as_written(mention)
-    is_percentage = mention.quantity.form != "group" and mention.context.unit == "percent"
-    is_below_one = 0 < mention.amount < 1
+    is_percentage = mention.context.unit == "percent"
     if blank.context.unit == "percent":
-        if mention.quantity.form == "fraction" and is_below_one:
+        if _is_a_proportion(mention):
             yield Proposal("percentage", call("Multiply", written, "100"), sources)
-        if is_percentage and mention.amount < 100:  # If 70% are for, 30% may be against.
+        if is_percentage and 0 < mention.amount < 100:  # If 70% are for, 30% may be against.
             yield Proposal("difference", call("Subtract", "100", written), sources)
 
-    if blank.others and mention.amount and (is_percentage or is_below_one):
+    if mention.amount > 0 and (is_percentage or _is_a_proportion(mention)):
         proportion = call("Divide", written, "100") if is_percentage else written
-        other = in_digits(blank.others[0].value or mention.amount) or "1"
-        if blank.context.before[0].concept in ("in", "of"):  # `1 in ____`
-            yield Proposal("one_in", call("Divide", other, proportion), sources)
-        elif blank.context.after[0].concept in ("in", "of"):  # `____ in 10`
-            yield Proposal("one_in", call("Multiply", other, proportion), sources)
+        if count := other_side_of_ratio(blank.context.before):  # `1 in ____`
+            yield Proposal("one_in", call("Divide", count, proportion), sources)
+        elif whole := other_side_of_ratio(blank.context.after):  # `____ in 10`
+            yield Proposal("one_in", call("Multiply", whole, proportion), sources)
+
+
+def other_side_of_ratio(tokens: list[Token]) -> str | None:
+    """The small number across an `in` or an `out of`. The tokens go outwards from the blank."""
+    links = list(takewhile(lambda token: token.concept in ("in", "of", "hyphen"), tokens[:3]))
+    other = tokens[len(links)].text
+    is_a_ratio = any(link.concept != "hyphen" for link in links) and other.isdecimal()
+    return other if is_a_ratio and len(other) <= 3 else None
 
 
 def _one_more_or_less(mention: Mention, blank: Blank) -> Iterator[Proposal]:

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from itertools import combinations, islice
 
-from numfill.grounding.reading import Article, Blank, Mention
+from numfill.grounding.derivations import Proposal, call
+from numfill.grounding.mentions import Article, Blank, Mention
 from numfill.grounding.rules.proposal import (
     HOURS_PER_UNIT,
     MAX_PAIRS,
-    Proposal,
     as_written,
-    call,
     result_or_none,
 )
 
@@ -24,9 +23,10 @@ def from_years(mentions: list[Mention], article: Article, blank: Blank) -> Itera
     unit, day, this_year = blank.context.unit, article.dateline_day, article.dateline_year
     years = [mention for mention in mentions if mention.is_year]
     implied_years: list[Proposal] = []
-    if this_year and day:
+    if day:
         # The blank may be the day of the month on which the article appeared: `Oct. ____`.
         yield Proposal("dateline", call("Copy", day.quantity.text), (day,))
+    if this_year:
         implied_years = list(_counted_from_dateline(mentions, this_year))
 
     character_before, _ = blank.context.touching
@@ -54,8 +54,7 @@ def _counted_from_dateline(mentions: list[Mention], this_year: Mention) -> Itera
     for operator in ("Add", "Subtract"):
         yield Proposal("next", call(operator, year, "1"), (this_year,))
     for mention in mentions:
-        # A `group` is `two decades` or `a dozen`. The ranker learns which of these count years.
-        if mention.context.unit == "year" or mention.quantity.form == "group":
+        if mention.context.unit == "year" and mention.quantity.scale == 1:
             for operator in ("Add", "Subtract"):
                 term = call(operator, year, as_written(mention))
                 yield Proposal("year_shifted", term, (mention, this_year))

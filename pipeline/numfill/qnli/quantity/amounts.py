@@ -8,10 +8,9 @@ from fractions import Fraction
 import regex
 
 from numfill.corpora.records import Relation
-from numfill.qnli.quantity.comparators import bounds_after, bounds_before
-from numfill.text.lexicon import concept_of, senses_in, words_in
+from numfill.text.lexicon import senses_in
 from numfill.text.quantities import Form, Quantity, quantities_in
-from numfill.text.ranges import is_range
+from numfill.text.quantities.ranges import is_range
 
 # One end of an interval: a value, then -1 for "just below it", 0 for "at it" or 1 for "just above
 # it". Open and closed ends can then be compared as plain tuples.
@@ -25,14 +24,11 @@ RELATION_VERBS: dict[Relation, str] = {
 }
 
 CURRENCY = regex.compile(r"\p{Sc}")
-# The flag (?r) matches backwards, so this finds the `-$` that ends where a number starts.
-_MINUS_AND_CURRENCY = regex.compile(r"(?r)(?<!\S)[-−]\p{Sc}")
 _NOUN_PHRASE = regex.compile(r"(?:\s(?:more|of|the)\b)*(?:\s(?!(?:and|but)\b)\p{L}+){0,2}")
 _YEAR = regex.compile(r"(?i)(?:before |after )?(?:19|20)\d\d")
 _CONTEXT_CHARACTERS = 40
 # `about 300` covers 270 to 330.
 _ABOUT_MARGIN = Fraction(1, 10)
-_UNITS = ("money", "percent")
 
 
 @dataclass(frozen=True)
@@ -109,12 +105,11 @@ class Amount:
 
 def amounts_in(text: str) -> list[Amount]:
     """The amounts of a text. `4 to 6` gives two, until `join_ranges` makes them one."""
-    amounts: list[Amount] = []
-    for quantity in quantities_in(text):
-        if quantity.value is not None:
-            previous_end = amounts[-1].end if amounts else 0
-            amounts.append(_read_amount(text, quantity, quantity.value, previous_end))
-    return amounts
+    return [
+        _read_amount(text, quantity, quantity.amount)
+        for quantity in quantities_in(text)
+        if quantity.amount is not None
+    ]
 
 
 def join_ranges(text: str, amounts: Sequence[Amount]) -> list[Amount]:
@@ -133,35 +128,25 @@ def join_ranges(text: str, amounts: Sequence[Amount]) -> list[Amount]:
     return joined
 
 
-def _read_amount(text: str, quantity: Quantity, value: Fraction, previous_end: int) -> Amount:
-    """Widen a quantity to take in its minus sign, comparators and currency sign."""
-    start, end = quantity.start, quantity.end
-    if minus := _MINUS_AND_CURRENCY.match(text, previous_end, start):
-        start, value = minus.start(), -value
-    is_year = _YEAR.fullmatch(quantity.text) is not None
-    start, bounds = bounds_before(text, previous_end, start, is_year)
-    if start > previous_end and CURRENCY.match(text, start - 1):
-        start -= 1
-    if not bounds:
-        end, bounds = bounds_after(text, end)
-
+def _read_amount(text: str, quantity: Quantity, value: Fraction) -> Amount:
+    start, end = quantity.span_with_bounds
     before = text[max(0, quantity.start - _CONTEXT_CHARACTERS) : quantity.start]
     after = text[end : end + _CONTEXT_CHARACTERS]
-    # A unit is a symbol just before the number, or the first word or symbol after it.
-    adjacent = words_in(before[-2:]) + words_in(after)[:1]
     noun_phrase = _NOUN_PHRASE.match(after)
+    is_percentage = quantity.unit in ("percent", "percentage point")
     return Amount(
         start,
         end,
         text[start:end],
-        value * quantity.scale,
-        tuple(bounds),
-        unit=next((unit for unit in map(concept_of, adjacent) if unit in _UNITS), ""),
+        value,
+        # An interval needs a margin, and `nearly` gets the same one as `about`.
+        tuple("about" if bound == "nearly" else bound for bound in quantity.bounds),
+        unit="money" if quantity.currency else "percent" if is_percentage else "",
         context=frozenset(senses_in(before)[-2:] + senses_in(after)[:3]),
         nouns=frozenset(senses_in(noun_phrase[0] if noun_phrase else "")),
         form=quantity.form,
-        decimals=len(quantity.text.partition(".")[2].rstrip("0")),
-        currency=next(filter(CURRENCY.match, adjacent), ""),
+        decimals=len((quantity.digits or "").partition(".")[2].rstrip("0")),
+        currency=quantity.currency,
     )
 
 

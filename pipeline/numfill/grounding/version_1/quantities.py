@@ -1,50 +1,26 @@
-"""The numbers in English text, in digits or words, with their spans and values."""
+"""The numbers in English text, as version 1 reads them."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
-from typing import Literal
 
 import regex
 
-from numfill.text import number_words as english
+from numfill.grounding.version_1 import number_words as english
 from numfill.text.numerals import NUMBER_IN_TEXT, as_answer, value_of
-from numfill.text.ranges import shares_scale
+from numfill.text.quantities import Form, Quantity
+from numfill.text.quantities.typography import any_of
 
-# For example: 12, twelve, twelfth, two-thirds, two dozen, and `twins`, which implies 2.
-Form = Literal["digits", "words", "ordinal", "fraction", "group", "implied"]
 _MAX_NUMBER_LENGTH = 40
-
-
-@dataclass(frozen=True, slots=True)
-class Quantity:
-    """For `1.2 million`, `text` is "1.2", `value` is 1.2 and `scale` is a million.
-
-    The span from `start` to `end` covers the scale too. `9/11` and `4:20` have no value.
-    """
-
-    start: int
-    end: int
-    text: str
-    form: Form
-    value: Fraction | None
-    scale: int = 1
-
-
-def _any_of(words: Iterable[str]) -> str:
-    """A pattern for any of the words. The longest go first, so `sixteen` is not read as `six`."""
-    return f"(?:{'|'.join(sorted(words, key=len, reverse=True))})"
-
-
+_RANGE_LINK = regex.compile(r"\s?(?:to|and|or|[-–])\s?\p{Sc}?")
 _GAP = r"(?:\s{1,3}|-)"
-_DIGIT_WORD = _any_of(word for word, value in english.SMALL.items() if 0 < value < 10)
-_BELOW_100 = rf"(?:{_any_of(english.TENS)}(?:{_GAP}{_DIGIT_WORD})?|{_any_of(english.SMALL)})\b"
+_DIGIT_WORD = any_of(word for word, value in english.SMALL.items() if 0 < value < 10)
+_BELOW_100 = rf"(?:{any_of(english.TENS)}(?:{_GAP}{_DIGIT_WORD})?|{any_of(english.SMALL)})\b"
 _HUNDREDS = rf"(?:(?:{_BELOW_100}|a){_GAP})?hundred\b(?:{_GAP}(?:and\s)?{_BELOW_100})?"
 _CARDINAL = rf"(?:{_HUNDREDS}|{_BELOW_100})"
 _HALF = rf"{_GAP}and{_GAP}a{_GAP}half\b"
-_PART = _any_of(english.DENOMINATORS)
-_GROUP, _SCALE = _any_of(english.GROUPS), _any_of(english.SCALE_WORDS)
-_SIGN = _any_of(english.FRACTION_SIGNS)
+_PART = any_of(english.DENOMINATORS)
+_GROUP, _SCALE = any_of(english.GROUPS), any_of(english.SCALE_WORDS)
+_SIGN = any_of(english.FRACTION_SIGNS)
 # "a third" is a fraction only before these: "a third victim" is a count.
 _AFTER_A_PART = rf"(?=\s+(?:of|more|less|are|were|have|said|say)\b|\s*[.,;]|{_GAP}{_SCALE})"
 _FRACTION = (
@@ -60,17 +36,17 @@ _QUANTITY = regex.compile(
         (?P<group> (?:{_FRACTION}{_OF_A} | (?:{_CARDINAL}(?:{_HALF})?|a){_GAP}) {_GROUP}\b
                  | (?:dozen|decade|century)\b )
       | (?P<fraction> {_FRACTION} )
-      | (?P<ordinal> (?:{_any_of(english.TENS)}-)? {_any_of(english.ORDINALS)}\b )
+      | (?P<ordinal> (?:{any_of(english.TENS)}-)? {any_of(english.ORDINALS)}\b )
       | (?P<words> {_CARDINAL}{_GAP}thousand{_GAP}(?:and\s)?{_CARDINAL}(?!{_GAP}{_SCALE})
                  | {_CARDINAL}(?:{_HALF})? | {_DIGIT_WORD}(?=fold\b) | a(?={_GAP}{_SCALE}\b) )
-      | (?P<implied> {_any_of(english.IMPLIED)}\b | an?(?=\s(?:year|month|week|day|hour)\b) )
+      | (?P<implied> {any_of(english.IMPLIED)}\b | an?(?=\s(?:year|month|week|day|hour)\b) )
     )
     """,
     regex.VERBOSE | regex.IGNORECASE,
 )
 _SCALE_AFTER = regex.compile(
     rf"(?P<letter>[KMBTk])\b|(?i:(?:{_OF_A})?"
-    rf"(?P<word>{_any_of(english.SCALE_WORDS | english.SCALE_ABBREVIATIONS)})(?:th)?\b)"
+    rf"(?P<word>{any_of(english.SCALE_WORDS | english.SCALE_ABBREVIATIONS)})(?:th)?\b)"
 )
 # A small `m` or `b` is a scale only after a currency sign: `$5m`, but not `100m`.
 _MONEY_LETTER = regex.compile(r"(?<=\p{Sc}[\d.,]{1,20})[mb]\b")
@@ -87,7 +63,9 @@ def quantities_in(text: str) -> list[Quantity]:
         has_foreign_letter = any(c.isalpha() and not c.isascii() for c in match[0])
         if has_foreign_letter or len(match[0]) > _MAX_NUMBER_LENGTH:
             continue
-        quantity = Quantity(match.start(), position, *_read(match), scale)
+        written, form, value = _read(match)
+        digits = written if form == "digits" else None
+        quantity = Quantity(match.start(), position, written, form, value, scale, digits)
         if scale > 1 and found and _starts_range(found[-1], quantity, text):
             found[-1] = replace(found[-1], scale=scale)
         found.append(quantity)
@@ -105,7 +83,7 @@ def scale_after(text: str, position: int) -> tuple[int, int]:
 
 def _starts_range(low: Quantity, high: Quantity, text: str) -> bool:
     rising = low.value is not None and high.value is not None and low.value < high.value
-    return rising and low.scale == 1 and shares_scale(text, low.end, high.start)
+    return rising and low.scale == 1 and bool(_RANGE_LINK.fullmatch(text, low.end, high.start))
 
 
 def _read(match: regex.Match[str]) -> tuple[str, Form, Fraction | None]:

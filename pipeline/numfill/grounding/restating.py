@@ -1,0 +1,70 @@
+"""Put a number of the article in the headline's terms, for a masked model to read.
+
+Such a model is good at telling which number a headline speaks of, but it does no arithmetic. Beside
+`Rs 2 crore` it finds `Rs 2M` likelier than `Rs 20M`, and beside `a fifth` it finds `5%` likely.
+"""
+
+from fractions import Fraction
+
+from numfill.grounding.derivations import Derivation
+from numfill.grounding.mentions import Blank, Mention
+from numfill.grounding.rules.single import other_side_of_ratio
+from numfill.text.number_words import CRORE, LAKH, SCALE_WORDS
+from numfill.text.numerals import in_digits
+from numfill.text.quantities import Quantity
+
+_WORD_OF_SCALE = {scale: word for word, scale in SCALE_WORDS.items()}
+
+
+def restated_source(derivation: Derivation, blank: Blank) -> str | None:
+    """What to read in place of the derivation's one mention. None if that reads well as it is."""
+    if len(derivation.sources) != 1:
+        return None
+    (source,), answer, kind = derivation.sources, derivation.answer, derivation.kind
+    if kind == "compound":
+        return answer
+    if source.quantity.form in ("fraction", "group"):
+        if kind == "percentage":
+            return f"{answer}%"
+        if kind == "one_in":
+            count = other_side_of_ratio(blank.context.before)
+            whole = other_side_of_ratio(blank.context.after)
+            return f"{count} in {answer}" if count else f"{answer} in {whole}"
+        if kind == "converted":
+            return f"{answer} {blank.context.unit.removesuffix('s')}s"
+    return _in_plain_digits(source, blank) if derivation.is_direct else None
+
+
+def _in_plain_digits(source: Mention, blank: Blank) -> str | None:
+    quantity, amount = source.quantity, source.amount
+    if quantity.value is None or quantity.form in ("implied", "ordinal"):
+        return None
+    if quantity.scale == 1 and quantity.text == quantity.digits:
+        is_plain = blank.scale not in (LAKH, CRORE)
+    else:  # Any model knows `seven` and `half`, and the `century` of `19th century` must stay.
+        is_plain = quantity.scale == 1 and quantity.form != "roman" and quantity.text.isalpha()
+    if is_plain:
+        return None
+    scale = _scale_to_write_in(amount, blank)
+    digits = in_digits(abs(amount) / scale)
+    if digits is None:
+        return None
+    whole, point, decimals = digits.partition(".")
+    sign = "-" if amount < 0 and not blank.is_signed else ""
+    scale_word = f" {_WORD_OF_SCALE[scale]}" if scale > 1 else ""
+    return f"{sign}{int(whole):,}{point}{decimals}{scale_word}{_unit_inside(quantity)}"
+
+
+def _unit_inside(quantity: Quantity) -> str:
+    """The unit of `a year and a half` or `the rest` would be lost with the words."""
+    # The 5 of `5 to 7 years` only shares the unit that follows.
+    if not quantity.unit or quantity.span_with_unit[1] > quantity.end or quantity.end_of_range:
+        return ""
+    return "%" if quantity.unit == "percent" else f" {quantity.unit}s"
+
+
+def _scale_to_write_in(amount: Fraction, blank: Blank) -> int:
+    """As NumHG's articles write it, unless the headline counts in lakhs or crores."""
+    if blank.scale in (LAKH, CRORE) and abs(amount) * 10 >= blank.scale:
+        return blank.scale
+    return next((scale for scale in (10**12, 10**9, 10**6) if abs(amount) >= scale), 1)

@@ -1,0 +1,1 @@
+"""Rewrite NumHG's house style as other newsrooms write, with every amount unchanged."""
