@@ -56,14 +56,15 @@ def main() -> None:
     parser.add_argument("--split", choices=["eval", "validation"], default="eval")
     options = parser.parse_args()
 
-    rng, chooser = random.Random(0), open_finished_run(options.run_dir).chooser
+    run = open_finished_run(options.run_dir)
+    rng, chooser = random.Random(0), run.chooser
     flags: dict[str, list[bool]] = {"true": [], "invented": [], "swapped": []}
     for case in stored_cases(options.run_dir, options.split, chooser.candidates_version):
         masked = case.row.masked_headline
         for kind, number in stated_numbers(case.row, rng).items():
-            blanked = [
-                each.masked_headline for each in blank_each_number(masked.replace(BLANK, number))
-            ]
+            headline = masked.replace(BLANK, number)
+            numbers = blank_each_number(headline, run.ranker.feature_set.quantities_in(headline))
+            blanked = [each.masked_headline for each in numbers]
             if masked in blanked:  # Else the blank was only a part of a number.
                 flags[kind].append(support_for(number, case, chooser) is None)
     print(json.dumps({kind: f"{sum(flagged)}/{len(flagged)}" for kind, flagged in flags.items()}))

@@ -1,6 +1,7 @@
 """predict, check and the Python API, on finished runs."""
 
 import csv
+import datetime
 import gc
 import os
 import shutil
@@ -151,3 +152,46 @@ def test_a_run_that_was_retrained_but_not_finished_is_refused(numfill, quick):
     numfill("run", *settings)
     numfill("train", *settings, "train.max_steps=2")
     assert "train has changed" in numfill("predict", RUN, SAMPLE / "test.json", code=2).err
+
+
+WRECK = "(May 2, 2021  9:05 AM) Divers found the wreck of a ferry that sank in 1982."
+YEARS_ON = "Ferry Found ____ Years After It Sank"
+WRECK_ROW = {"news": WRECK, "masked headline": YEARS_ON}
+
+
+def test_a_given_date_wins_and_evidence_stays_in_the_users_text(real_run):
+    with Filler(real_run) as filler:
+        assert filler.fill(WRECK, YEARS_ON).answer == "39"
+        filled = filler.fill(WRECK, YEARS_ON, date=datetime.date(2014, 10, 7))
+        assert (filled.answer, filled.calculation) == ("32", "Subtract(2014,1982)")
+        assert [WRECK[each.start : each.end] for each in filled.evidence] == ["1982"]
+        assert filled.evidence[0].sentence in WRECK
+
+        many = filler.fill_many([(WRECK, YEARS_ON, "10/7/2012"), (WRECK, YEARS_ON)], date="2002")
+        assert [each.answer for each in many] == ["30", "20"]
+        finished = YEARS_ON.replace("____", "32")
+        assert not filler.check(WRECK, finished)[0].supported
+        assert filler.check(WRECK, finished, date="7 October 2014")[0].supported
+        with pytest.raises(NumfillError, match="row 0: 'last week' is not a date with a year"):
+            filler.fill(WRECK, YEARS_ON, date="last week")
+
+
+def test_the_column_comes_before_the_flag(numfill, real_run):
+    rows = save(Path("rows.json"), [WRECK_ROW | {"Date": "2014-10-07"}, WRECK_ROW | {"Date": None}])
+    assert [row["answer"] for row in numfill("predict", real_run, rows).rows] == ["32", "39"]
+    with_flag = numfill("predict", real_run, rows, "--date", "Oct 7, 2012")
+    assert [row["answer"] for row in with_flag.rows] == ["32", "30"]
+    assert "--date: 'soon'" in numfill("predict", real_run, rows, "--date", "soon", code=2).err
+
+    finished = {"news": WRECK, "headline": YEARS_ON.replace("____", "32"), "date": "2014"}
+    assert numfill("check", real_run, save(Path("done.json"), [finished])).rows[0]["supported"]
+
+
+def test_a_masked_model_answers_in_another_newsrooms_terms(real_run):
+    with Filler(real_run) as filler:
+        filled = filler.fill(
+            "Thieves took Rs 3 crore in gold.", "Thieves take Rs ____ million in gold"
+        )
+        assert (filled.answer, filled.evidence[0].text) == ("30", "3 crore")
+        verdicts = filler.check("The fund lost -$85,000.", "Fund is at -$85 000")
+        assert [(each.number, each.supported) for each in verdicts] == [("85 000", True)]

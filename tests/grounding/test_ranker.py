@@ -55,12 +55,15 @@ def test_a_stored_ranker_keeps_its_features_when_they_change(ranker, stored, mon
 
 def test_a_stored_ranker_keeps_its_candidates_when_they_change(ranker, stored, monkeypatch):
     newer = versions.CANDIDATES_VERSION + 1
-    Path("newer_candidates.py").write_text("FEATURES = {}\nbuild_table = lambda *_: 'newer'")
+    Path("newer_candidates.py").write_text(
+        "from numfill.grounding import deriving\n"
+        "read_row = lambda _, headline: deriving.read_row('It had 777 cats.', headline)"
+    )
     monkeypatch.syspath_prepend(Path.cwd())
-    monkeypatch.setitem(versions._TABLE_MODULES, newer, "newer_candidates")
+    monkeypatch.setitem(versions._MODULES, newer, "newer_candidates")
     monkeypatch.setattr(versions, "CANDIDATES_VERSION", newer)
 
-    assert FeatureSet.latest().table(*ROWS[0]) == "newer"
+    assert FeatureSet.latest().table(*ROWS[0]).candidates[0].answer == "777"
     assert Ranker.load(stored).rank(*ROWS[300])[0].answer == ANSWERS[300]
 
 

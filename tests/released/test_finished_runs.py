@@ -90,9 +90,33 @@ def test_new_stages_build_on_the_stored_ones(numfill):
 
 
 def test_a_new_run_takes_its_stages_from_a_stored_sibling(numfill):
-    run = restore("grounded")
-    assert numfill("run", "recipes/grounded.yaml", "run_dir=runs/new").ran == []
+    run = restore("generative")
+    assert numfill("run", "recipes/generative.yaml", "run_dir=runs/new").ran == []
     assert stored_stages(run.with_name("new")) == stored_stages(run)
+
+
+def candidates_version(run):
+    return load(run / "shortlist/ranker.json").get("candidates_version", 1)
+
+
+def test_a_stored_run_keeps_its_ranker_and_a_new_run_beside_it_gets_todays(numfill):
+    run = restore("grounded")
+    shutil.rmtree(run / "postprocess")
+    assert "made by an earlier numfill" in numfill("run", "recipes/grounded.yaml").err
+    assert (
+        candidates_version(run) == load(run / "postprocess/chooser.json")["candidates_version"] == 1
+    )
+    assert numfill("shortlist", "recipes/grounded.yaml", "run_dir=runs/new").ran == ["shortlist"]
+    assert candidates_version(run.with_name("new")) == 2
+
+
+@pytest.mark.parametrize("overrides", [[], ["shortlist.restyled_share=0.5"]])
+def test_a_stored_ranker_is_renewed_on_request(numfill, overrides):
+    run = restore("grounded")
+    if not overrides:
+        shutil.rmtree(run / "shortlist")
+    assert numfill("shortlist", "recipes/grounded.yaml", *overrides).ran == ["shortlist"]
+    assert candidates_version(run) == 2
 
 
 def test_compare_gives_the_same_result(numfill):

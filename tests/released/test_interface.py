@@ -33,7 +33,11 @@ def public_names():
         yield from (f"{kind.__name__}.{field.name}" for field in dataclasses.fields(kind))
     for name, method in inspect.getmembers(filler.Filler, inspect.isfunction):
         if name == "__init__" or not name.startswith("_"):
-            yield f"Filler.{name}({', '.join(inspect.signature(method).parameters)})"
+            parameters = list(inspect.signature(method).parameters.values())
+            required = sum(parameter.default is parameter.empty for parameter in parameters)
+            # A call may leave out the parameters that have defaults.
+            for count in range(required, len(parameters) + 1):
+                yield f"Filler.{name}({', '.join(each.name for each in parameters[:count])})"
 
 
 def test_no_released_name_is_gone():

@@ -1,9 +1,11 @@
 """Open a stored model with the code that computes the features it was fitted on.
 
 A model's file names its feature version: for the quantity-aware model, that of everything which
-`quantity/` works out about a pair, and for a network, that of its tokens. To change them:
+`quantity/` works out about a pair, and for a network, that of its tokens. The reader of
+quantities is not part of it: features compare amounts, so a number read rightly only mends them.
+To change the features:
 
-1. Copy the package, with the parts of `numfill.text` whose results will change, to a frozen one.
+1. Copy the package to a frozen one, with `numfill.text.lexicon` if that will change.
 2. Point the old version's loader below at that copy.
 3. Raise `FEATURE_VERSION` in the live package, and add the new version to `_LOADERS`.
 """

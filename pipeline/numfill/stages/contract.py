@@ -104,7 +104,7 @@ class Stage:
     summary: str
     # Raise this whenever the same inputs and settings would give different results.
     version: int
-    # Earlier versions whose results a run keeps, until its inputs or settings change. List a version
+    # Earlier versions whose results a run keeps, until its inputs or settings change. List one
     # if the later stages can still use its files, and rerunning them would be costly.
     kept_versions: tuple[int, ...] = ()
     # The files or folders of earlier stages that it reads, each as `STAGE/NAME`.

@@ -8,21 +8,22 @@ from dateutil import parser
 
 from numfill.text.number_words import MONTH_PATTERN, MONTHS
 from numfill.text.quantities.typography import plain_typography
-from numfill.text.sentences import split_dateline
 
 _DAY = r"[0-3]?[0-9](?:st|nd|rd|th)?\b"
 _YEAR = r"[12][0-9]{3}"
 _TIME = r"[0-9]{1,2}[:.][0-9]{2}(?::[0-9.]{2,9})?(?:\ ?[ap]\.?m\b\.?)?"
 _ZONE = r"(?-i:Z|\ ?(?:[A-Z]{1,3}T|UTC)\b)?(?:\ ?[+-][0-9]{2}:?[0-9]{2})?"
 _WEEKDAY = r"\b(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b\.?"
-_LABEL = r"(?:(?:first|last)\ )?(?:published|updated|posted|modified|filed|dated?)"
+_LABEL = r"(?:(?:first|last)\ )?(?:published|updated|posted|modified|filed|dated?)(?:\ (?:on|at))?"
+_MARK = r"[,|/:()\[•·—–-]"
+_CAPITALISED = r"(?-i:\p{Lu}[\p{L}.'&]*+)"
 _DATELINE = regex.compile(
     rf"""
     ^[^\S\n]*+
     # A place, an agency, a byline or a label. The `On` of `On Oct 7, 1982` is none of these.
-    (?: (?: (?-i:\p{{Lu}}[\p{{L}}.'&]*+) | [,|/:()\[•·—–-] | \ | {_LABEL}(?:\ (?:on|at))?\b ){{1,30}}?
-        (?<= (?: [,|/:()\[•·—–-] | {_LABEL}(?:\ (?:on|at))? | (?-i:\p{{Lu}}{{3}}) | {_WEEKDAY} ) \ * )
-        (?<! (?<!{_LABEL}\ ) \b(?:on|since|by|until|from|last)\ {_WEEKDAY},?\ )
+    (?: (?: {_CAPITALISED} | {_MARK} | \ | {_LABEL}\b ){{1,30}}?
+        (?<= (?: {_MARK} | {_LABEL} | (?-i:\p{{Lu}}{{3}}) | {_WEEKDAY} ) \ * )
+        (?<! \b(?:on|since|by|until|from|last)(?<!{_LABEL})\ {_WEEKDAY},?\ )
     )??
     (?: {_TIME}{_ZONE},?\ (?:{_WEEKDAY},?\ )? )?
     \b(?P<date>
@@ -36,7 +37,9 @@ _DATELINE = regex.compile(
     (?P<time> (?:T|[ ,|-]{{1,3}}(?:at\ )?) {_TIME}{_ZONE} )?+
     (?P<agency> \ \([^()\n]{{1,30}}\) )?+
     # A dateline is set off from the text. `Oct 7, 1982 was a Thursday` is not.
-    (?: \ {{0,2}} (?:[)\]|:—–]|-{{1,2}}(?=\s)|\r?$) | \.?(?=\ +(?-i:\p{{Lu}})) (?(year)|(?(agency)|(*FAIL))) )
+    (?: \ {{0,2}} (?: [)\]|:—–] | -{{1,2}}(?=\s) | \r?$ )
+      | \.? (?=\ +{_CAPITALISED}) (?(year)|(?(agency)|(*FAIL)))
+    )
     """,
     regex.VERBOSE | regex.IGNORECASE | regex.MULTILINE,
 )
@@ -93,7 +96,7 @@ def read_date(written: str) -> Date | None:
 
 
 def find_dateline(article: str) -> Dateline | None:
-    """`(Oct 7, 2014)`, `LONDON, Oct 7 (Reuters) -`, `Updated: 07/10/2014 12:40 IST` and the like."""
+    """Such as `(Oct 7, 2014)`, `LONDON, Oct 7 (Reuters) -` or `Updated: 07/10/2014 12:40 IST`."""
     if no_date := _NO_DATE.match(article):
         return Dateline(0, no_date.end(), Date(None, None, None), (0, 0), (0, 0))
     # The underscore keeps the cut from being taken for the end of a line.
@@ -114,8 +117,9 @@ def with_date(article: str, date: Date | None) -> DatedArticle:
         dateline = f"({list(MONTHS)[date.month - 1].title()} {date.day}, {date.year}) "
     else:
         dateline = f"({date.year})\n\n"  # The break keeps it out of the first sentence.
-    old_dateline, _ = split_dateline(article)
-    body = article[article.index(old_dateline) + len(old_dateline) :].lstrip()
+    old = find_dateline(article)
+    # A dateline under a title stays, as the title would be lost with it.
+    body = article[old.end if old and not old.start else 0 :].lstrip()
     return DatedArticle(dateline + body, len(dateline), len(dateline) + len(body) - len(article))
 
 

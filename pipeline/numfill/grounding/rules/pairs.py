@@ -35,7 +35,7 @@ def from_pairs(mentions: list[Mention], blank: Blank) -> Iterator[Proposal]:
 
 
 def _is_an_amount(mention: Mention, blank: Blank) -> bool:
-    """Years, names, ranks (3rd), times of day (5 pm) and decades (90s) are not added or multiplied."""
+    """Years, names, ranks (3rd), times of day (5 pm) and decades (90s) are not amounts."""
     return (
         not mention.is_year
         and not mention.quantity.is_name

@@ -47,7 +47,7 @@ def as_written(mention: Mention) -> Term:
 
 @lru_cache(maxsize=1 << 12)
 def _as_a_term(words: str, value: Fraction) -> Term:
-    """Some words have their value only in context, as `quarter` and `IV` do. These become digits."""
+    """Words that have their value only in context, as `quarter` and `IV` do, become digits."""
     term = call("Trans", "one" if words.lower() in ("a", "an") else words)
     with suppress(CalculationError):
         if evaluate(term) == value:

@@ -40,7 +40,7 @@ def restated(mention: Mention, blank: Blank) -> Iterator[Proposal]:
             yield Proposal("separators", call("Copy", as_written(mention)), sources)
         # The blank may be one part of `9/11` or `4:20`, and `25 100` may be two numbers after all.
         parts = _PART_BREAK.split(quantity.text)
-        if len(parts) > 1 and all(map(is_answer, parts)):
+        if len(parts) > 1 and all(map(is_answer, parts)) and "000" not in parts:
             for part in parts[:3]:
                 yield Proposal("part", call("Copy", part), sources)
     elif same_scale or blank.scale == 1:
@@ -53,6 +53,8 @@ def _is_in_another_unit(mention: Mention, blank: Blank) -> bool:
     given, wanted = mention.context.unit, blank.context.unit
     if given in HOURS_PER_UNIT and wanted in HOURS_PER_UNIT:
         return given != wanted
+    if mention.is_year and (wanted in HOURS_PER_UNIT or wanted == "ordinal"):
+        return given != wanted  # 1982 is no answer for `____ Years On` or `____th Anniversary`.
     return wanted == "percent" != given and _is_a_proportion(mention)
 
 
@@ -75,7 +77,7 @@ def _with_and_without_sign(mention: Mention, blank: Blank, kind: str) -> Iterato
 
 
 def as_compounds(mentions: list[Mention], blank: Blank) -> Iterator[Proposal]:
-    """`3-2`, `9/11` for `Sept. 11`, and `2/3` for `two-thirds`. None of these has a scale or unit."""
+    """`3-2`, `9/11` for `Sept. 11`, and `2/3` for `two-thirds`. None has a scale or unit."""
     if blank.scale > 1 or blank.is_a_part or blank.context.unit in ("money", "percent", "ordinal"):
         return
     # `____ Goals` wants a count, although `____ Victims` may want a date.

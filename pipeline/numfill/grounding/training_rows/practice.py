@@ -88,7 +88,7 @@ def _blank_and_answer(mention: Mention, rng: random.Random) -> tuple[str, str] |
 
 
 def _headline_around(mention: Mention, blank: str, rng: random.Random) -> str | None:
-    """A few words from each side of the mention. Some are left out, as an editor would change them."""
+    """A few words from each side of the mention. Some are left out, as an editor would."""
     before, after = mention.context.before, mention.context.after
     if mention.quantity.form == "fraction" and mention.quantity.unit:
         after = after[1:]  # The blank has a unit of its own.
@@ -98,7 +98,9 @@ def _headline_around(mention: Mention, blank: str, rng: random.Random) -> str | 
     def nearest_words(tokens: list[Token]) -> list[str]:
         if mention.quantity.end_of_range:  # The other end is left out, with what joins the two.
             tokens = [token for token in tokens if token.concept not in _IN_A_RANGE]
-        clause = takewhile(lambda token: token.text.isalpha() or token.text == "%", tokens[: rng.randint(1, 5)])
+        clause = takewhile(
+            lambda token: token.text.isalpha() or token.text == "%", tokens[: rng.randint(1, 5)]
+        )
         words = [token.text for token in clause if token.concept not in ("the", "article")]
         return words[:1] + [word for word in words[1:] if rng.random() < 0.7]
 

@@ -96,7 +96,7 @@ def _before_its_noun(headline: str, mention: Mention, number: str) -> str | None
     nouns = [noun.text for noun in phrase if mention.quantity.currency or _PLURAL.search(noun.text)]
     pattern = rf"(?i){_BEFORE_A_NOUN}\L<nouns>(?![\w'])"
     noun = regex.search(pattern, headline, nouns=nouns) if nouns else None
-    return noun and f"{headline[: noun.start()]}{number} {headline[noun.start() :]}"
+    return f"{headline[: noun.start()]}{number} {headline[noun.start() :]}" if noun else None
 
 
 def _as_an_age(headline: str, mention: Mention, number: str) -> str | None:

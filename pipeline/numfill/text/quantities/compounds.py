@@ -16,9 +16,10 @@ from numfill.text.quantities.units import unit_after
 _CONTEST_WORDS = (
     "win wins won winning beat beats beaten beating defeat defeats defeated lose loses lost losing "
     "loss draw draws drew drawn tie ties tied lead leads led trail trails trailed victory score "
-    "scored scores thrash thrashed edge edges edged rout routs routed vote votes voted voting split "
-    "splits pass passes passed approve approves approved reject rejects rejected confirms confirmed "
-    "rule rules ruled ruling decision majority margin verdict deadlocked odds chance chances"
+    "scored scores thrash thrashed edge edges edged rout routs routed vote votes voted voting "
+    "split splits pass passes passed approve approves approved reject rejects rejected confirms "
+    "confirmed rule rules ruled ruling decision majority margin verdict deadlocked odds chance "
+    "chances"
 )
 _CONTESTS = frozenset(_CONTEST_WORDS.split())
 _SCORE = regex.compile(
@@ -41,7 +42,7 @@ def tells_of_a_contest(text: Text, start: int, end: int) -> bool:
 
 
 def _scores(text: Text) -> Iterator[Quantity]:
-    """A range rises, so `3-2` and `50-50` are scores. `2-3`, `3 to 2` and `218-210` need a contest."""
+    """A range rises, so `3-2` is a score. `2-3`, `3 to 2` and `218-210` are, in a contest."""
     for match in _SCORE.finditer(text.lower):
         parts = match.captures("part")
         is_doubtful = match["to"] or not int(parts[1]) <= int(parts[0]) <= 100

@@ -83,7 +83,7 @@ def date_or_time(text: Text, start: int) -> Quantity | None:
 
 
 def in_spaced_groups(text: Text, start: int) -> Quantity | None:
-    """`640 000`. An ordinary space may part two numbers: `On May 5 300 left`, `3 100-metre runs`."""
+    """`640 000`. An ordinary space may part two numbers: `May 5 300 left`, `3 100-metre runs`."""
     match = _IN_SPACED_GROUPS.match(text.lower, start)
     if not match:
         return None

@@ -23,7 +23,8 @@ _BEFORE_A_SMALLER_PART = regex.compile(rf",?{GAP}(?P<and>and{GAP})?")
 _TIME_SINCE = regex.compile(r" \p{L}+ (?:ago|later|earlier)\b")
 # `a year and a half` is one number, but `two cars and a third car` is not.
 _ENDS_A_MIXED_NUMBER = regex.compile(
-    r"(?<=half)(?![ -](?:brother|sister|dozen))|(?<=s)|\s*(?:[.,;]|$)|\s(?:of|ago|later|to|in|for)\b"
+    r"(?<=half)(?![ -](?:brother|sister|dozen))|(?<=s)"
+    r"|\s*(?:[.,;]|$)|\s(?:of|ago|later|to|in|for)\b"
 )
 
 

@@ -49,15 +49,11 @@ def quantities_in(original: str, bare_m: MeaningOfM = "million") -> list[Quantit
 
 def _bare_number(text: Text, match: regex.Match[str]) -> Quantity | None:
     start = match.start()
-    if match["digits"]:
-        rules = digit_rules.RULES
-    elif match[0] in word_rules.FIRST_WORDS:
-        rules = word_rules.RULES
-    elif not text.plain[start : match.end()].strip(_ROMAN_LETTERS):
-        return roman_numeral(text, start)
-    else:
-        return None
-    return next(filter(None, (rule(text, start) for rule in rules)), None)
+    if match["digits"] or match[0] in word_rules.FIRST_WORDS:
+        rules = digit_rules.RULES if match["digits"] else word_rules.RULES
+        return next(filter(None, (rule(text, start) for rule in rules)), None)
+    is_roman = not text.plain[start : match.end()].strip(_ROMAN_LETTERS)
+    return roman_numeral(text, start) if is_roman else None
 
 
 def _in_context(
@@ -133,7 +129,9 @@ def _sharing(text: Text, low: Quantity, high: Quantity) -> tuple[Quantity, Quant
     """The two ends of a range share what is written once: `$5 to 7 million`, `5-7%`."""
     if low.value is None or high.value is None or low.is_name or low.unit:
         return low, high
-    if not are_linked(text.lower, low.span_with_unit[0], low.end, high.span_with_unit[0]):
+    rises = low.value < high.value
+    edges = (low.span_with_unit[0], low.end, high.span_with_unit[0])
+    if not are_linked(text.lower, *edges):
         return low, high
     if low.currency and not high.currency:
         # `gave $5 to 7 million people` is no range.
@@ -143,9 +141,8 @@ def _sharing(text: Text, low: Quantity, high: Quantity) -> tuple[Quantity, Quant
     elif _is_year(low) or (high.span_with_unit[0] < high.start and not low.currency):
         return low, high  # Nor is `from 1990 to 2,500 miles`, or `rose 5 to $7 million`.
     # `from 900 to 1.2 million` does not start at 900 million.
-    scale = high.scale if low.scale == 1 and low.value < high.value else low.scale
+    scale = high.scale if low.scale == 1 and rises else low.scale
     low = replace(low, scale=scale, unit=high.unit, currency=low.currency or high.currency)
-    rises = (low.amount or 0) < (high.amount or 0)
-    if rises and is_range(text.lower, low.span_with_unit[0], low.end, high.span_with_unit[0]):
+    if (low.amount or 0) < (high.amount or 0) and is_range(text.lower, *edges):
         return replace(low, end_of_range="low"), replace(high, end_of_range="high")
     return low, high

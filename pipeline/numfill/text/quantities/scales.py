@@ -23,13 +23,15 @@ _RACE_WORDS = (
 )
 _MEASURE_WORDS = (
     "high higher tall taller long longer wide wider deep deeper thick away apart above below "
-    "beneath underground underwater offshore down up off short ahead behind across north south east "
-    "west fall plunge drop cliff cliffs wave waves swell swells wall walls tower towers peak peaks"
+    "beneath underground underwater offshore down up off short ahead behind across north south "
+    "east west fall plunge drop cliff cliffs wave waves swell swells wall walls tower towers peak "
+    "peaks"
 )
 _MOVEMENT_WORDS = (
     "fell fall falls falling fallen plunged plunges plunge plummeted plummets jumped jumps leapt "
-    "leaps dived dives climbed climbs ran runs swam swims walked dragged thrown threw throws cleared "
-    "clears height heights depth depths altitude length width distance radius men's women's olympic"
+    "leaps dived dives climbed climbs ran runs swam swims walked dragged thrown threw throws "
+    "cleared clears height heights depth depths altitude length width distance radius men's "
+    "women's olympic"
 )
 _RACES, _MEASURES = frozenset(_RACE_WORDS.split()), frozenset(_MEASURE_WORDS.split())
 _MOVEMENTS = frozenset(_MOVEMENT_WORDS.split())
@@ -46,8 +48,8 @@ class Scale(NamedTuple):
 def scale_after(text: Text, position: int, *, is_money: bool, bare_m: MeaningOfM) -> Scale:
     """The scale of the digits that end here. Its factor is 1 if they have none.
 
-    `is_money` says that a currency stands before them. `bare_m` is what an `m` means where the words
-    around it do not tell.
+    `is_money` says that a currency stands before them. `bare_m` is what an `m` means where the
+    words around it do not tell.
     """
     scale = scale_word_after(text, position)
     if scale.factor > 1:

@@ -17,7 +17,9 @@ _BELOW_ZERO = regex.compile(
     r"(?:[ -]?(?:degrees?|°)?(?: ?(?:[cf]|celsius|fahrenheit))?) below zero"
 )
 # `The team, minus 3 injured starters, flew home.`
-_MEANS_WITHOUT = regex.compile(r"(?<=, |\()minus [\w.,]+ (?!degrees|celsius)(?:\p{L}+ )?\p{L}{3,}s\b")
+_MEANS_WITHOUT = regex.compile(
+    r"(?<=, |\()minus [\w.,]+ (?!degrees|celsius)(?:\p{L}+ )?\p{L}{3,}s\b"
+)
 _LONGEST_SIGN = len("negative ")
 
 

@@ -61,8 +61,8 @@ def ways_to_say(amount: Fraction) -> list[str]:
     """For a positive amount that has a few decimals at most."""
     ways = [in_words(amount)]
     if amount % 12 == 0 and amount <= 48:
-        count = amount // 12
-        ways += [f"{count} dozen", "a dozen" if count == 1 else f"{_WORD_OF[count]} dozen"]
+        dozens = amount // 12
+        ways += [f"{dozens} dozen", "a dozen" if dozens == 1 else f"{_WORD_OF[dozens]} dozen"]
     for scale, word in {10**9: " billion", 10**6: " million", 1: ""}.items():
         whole, part = divmod(amount, scale)
         if whole == 0 and scale > 1 and Fraction(part, scale).denominator in (2, 4):
