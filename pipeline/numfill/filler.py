@@ -148,7 +148,8 @@ def _dated_article(news: str, dates: Sequence[object], index: int) -> DatedArtic
     if not news.strip():
         raise NumfillError(f"row {index}: the article is empty")
     refuse_oversized("article", [news], f"row {index}")
-    return with_date(news, required_date(next(filter(None, dates), None), f"row {index}"))
+    given = (required_date(date, f"row {index}") for date in dates)
+    return with_date(news, next(filter(None, given), None))
 
 
 def _evidence(article: DatedArticle, spans: Sequence[Span]) -> list[Evidence]:

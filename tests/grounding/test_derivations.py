@@ -58,7 +58,9 @@ def test_real_rows_have_their_answer_and_every_calculation_gives_its_own(shared)
     assert held >= 0.98 * len(rows)
 
 
-@pytest.mark.parametrize("news", ["No digits here", "(NoneDate)", "9" * 5000, "1e400 and 0/0 or 0"])
+@pytest.mark.parametrize(
+    "news", ["No digits here", "(NoneDate)", "(Oct 7, 2014)", "9" * 5000, "1e400 and 0/0 or 0"]
+)
 def test_any_article_has_candidates(news):
     assert np.isfinite(Ranker(FeatureSet.latest()).rank(news, "____% in 0")[0].log_prob)
 

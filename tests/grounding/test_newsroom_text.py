@@ -68,6 +68,7 @@ def test_each_kind_has_its_calculation(news, headline, answer, calculation, rest
         ("She won the 200m final, watched by 5 million.", "She wins ____m final", "200"),
         ("The mast is 90 metres high.", "Town gets new mast of ____m", "90"),
         ("The mast measures 90m.", "Town gets ____-metre mast", "90"),
+        ("Some 3 million people fell ill.", "____M Fall Ill", "3"),
         ("Viewers numbered 90m.", "____ million watch", "90"),
     ],
 )

@@ -18,6 +18,12 @@ DATELINES = [
     "Ferry found\nBy A. Writer | Published {d:%B} {d.day}, {d.year} at 9:05 a.m. ET\n\n",
     "{d:%Y-%m-%d}T09:05:00Z ",
     "[{d:%Y/%m/%d}] ",
+    "Rio de Janeiro, {d:%b} {d.day}, {d.year} (AFP) -",
+    "{d:%B} {d.day}, {d.year} 9:05 PM GMT+5:30\n",
+    "{d:%A}, {d.day} {d:%B, %Y}, 12:40 GMT 13:40 UK\n",
+    "NEW YORK, {d:%B} {d.day}, {d.year} /PRNewswire/ -- ",
+    "**LONDON, {d:%B} {d.day}, {d.year}** — ",
+    "\ufeff**Date:** {d:%B} {d.day}, {d.year} at 5 pm\n",
     "{d:%d-%b-%Y}: ",
 ]
 dates = st.dates(datetime.date(1900, 1, 1), datetime.date(2099, 12, 31))
@@ -49,6 +55,10 @@ def test_an_ambiguous_day_and_month_still_give_the_year(date, spelling):
         "October 7, 1982 was a Thursday.",
         "Sept. 11 Families met today.",
         "Alien (1979) is back.",
+        "Talks began.\n3 March 2020: Lockdown begins.",
+        "Deadline: March 31, 2026\nApply soon.",
+        "Ann Lee (7 October 1952 – 5 May 2020) was a pilot.",
+        "It happened on\n7 October 2023. It was warm.",
         "Russia's Feb. 24, 2022 Kyiv raid failed.",
         "(31/31/2014) A ferry sank.",
     ],
@@ -71,6 +81,9 @@ def test_a_date_in_a_sentence_is_no_dateline(article):
         ("Oct 7", None),
         ("yesterday", None),
         ("41919", None),
+        ("45.5", None),
+        ("2014.0", (2014, None, None)),
+        ("Updated: Oct 7, 2014 12.40 BST", (2014, 10, 7)),
         ("9" * 70, None),
     ],
 )

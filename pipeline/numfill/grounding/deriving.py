@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
+import regex
+
 from numfill.corpora.records import BLANK
 from numfill.grounding.derivations import evaluated
 from numfill.grounding.features.row import Row
-from numfill.grounding.mentions import Article, Blank, Mention
+from numfill.grounding.mentions import Article, Blank
 from numfill.grounding.reading import read_article, read_blank
 from numfill.grounding.relevance import Relevance
 from numfill.grounding.restating import restated_source
@@ -21,6 +23,7 @@ __all__ = ["quantities_in", "read_row"]
 # Only the most relevant mentions are used, which bounds the list on number-heavy text.
 _MAX_MENTIONS = 40
 _MAX_COMPOUNDS = 6
+_BLANK_WITH_M = regex.compile(rf"{BLANK} ?[mM]\b")
 
 
 def read_row(news: str, headline: str) -> Row:
@@ -45,20 +48,18 @@ def read_row(news: str, headline: str) -> Row:
 
 
 def _read_together(news: str, headline: str) -> tuple[Article, Blank]:
-    """Where its own words do not tell what an `m` means, the other text may."""
+    """An `m` may be millions or metres, and each text helps to settle the other's."""
     article, blank = read_article(news), read_blank(headline)
-    if f"{BLANK}m" in headline.lower():
-        in_metres = read_blank(headline, "metres")
-        if in_metres.scale != blank.scale and _speaks_of_metres(article, blank):
-            blank = in_metres
+    if _BLANK_WITH_M.search(headline) and blank.context.unit != "money":
+        in_millions = read_blank(_BLANK_WITH_M.sub(f"{BLANK} million", headline))
+        in_metres = read_blank(_BLANK_WITH_M.sub(f"{BLANK} metres", headline))
+        possible = [
+            mention
+            for mention in article.mentions
+            if mention.quantity.unit == "metre" or suits_scale(mention, in_millions)
+        ]
+        # The headline's own words decide only if the article has both kinds, or neither.
+        are_metres = {mention.quantity.unit == "metre" for mention in possible}
+        if len(are_metres) == 1:
+            blank = replace(in_metres if are_metres.pop() else in_millions, headline=headline)
     return read_article(news, "metres") if blank.context.unit == "length" else article, blank
-
-
-def _speaks_of_metres(article: Article, blank: Blank) -> bool:
-    """Of the mentions that could fill `____m`, whether the most relevant one is a length."""
-
-    def is_in_metres(mention: Mention) -> bool:
-        return mention.quantity.unit == "metre"
-
-    possible = [each for each in article.mentions if is_in_metres(each) or suits_scale(each, blank)]
-    return bool(possible) and is_in_metres(max(possible, key=Relevance(article, blank).of))

@@ -77,12 +77,12 @@ def read_article(news: str, bare_m: MeaningOfM = "million") -> Article:
     )
 
 
-def read_blank(headline: str, bare_m: MeaningOfM = "million") -> Blank:
+def read_blank(headline: str) -> Blank:
     """Letter case is ignored, so that title case, sentence case and lower case read alike."""
     lower = Text.of(headline).lower
     start = lower.index(BLANK)
     filled = lower.replace(BLANK, _STAND_IN)
-    quantities = quantities_in(filled, bare_m)
+    quantities = quantities_in(filled)
     blank = _stand_in(quantities, start, lower)
     others = [other for other in quantities if other.end <= blank.start or other.start >= blank.end]
 

@@ -39,6 +39,8 @@ def _in_plain_digits(source: Mention, blank: Blank) -> str | None:
     quantity, amount = source.quantity, source.amount
     if quantity.value is None or quantity.form in ("implied", "ordinal"):
         return None
+    if quantity.form == "group" and quantity.unit not in ("", blank.context.unit):
+        return None  # A batter's `half-century` is not 50 years.
     if quantity.scale == 1 and quantity.text == quantity.digits:
         is_plain = blank.scale not in (LAKH, CRORE)
     else:  # Any model knows `seven` and `half`, and the `century` of `19th century` must stay.
@@ -57,8 +59,8 @@ def _in_plain_digits(source: Mention, blank: Blank) -> str | None:
 
 def _unit_inside(quantity: Quantity) -> str:
     """The unit of `a year and a half` or `the rest` would be lost with the words."""
-    # The 5 of `5 to 7 years` only shares the unit that follows.
-    if not quantity.unit or quantity.span_with_unit[1] > quantity.end or quantity.end_of_range:
+    may_hold_it = quantity.form in ("fraction", "group") and not quantity.end_of_range
+    if not quantity.unit or not may_hold_it or quantity.span_with_unit[1] > quantity.end:
         return ""
     return "%" if quantity.unit == "percent" else f" {quantity.unit}s"
 

@@ -9,47 +9,61 @@ from dateutil import parser
 from numfill.text.number_words import MONTH_PATTERN, MONTHS
 from numfill.text.quantities.typography import plain_typography
 
+# The pieces of a dateline, as verbose patterns that ignore case except inside (?-i:...).
 _DAY = r"[0-3]?[0-9](?:st|nd|rd|th)?\b"
 _YEAR = r"[12][0-9]{3}"
-_TIME = r"[0-9]{1,2}[:.][0-9]{2}(?::[0-9.]{2,9})?(?:\ ?[ap]\.?m\b\.?)?"
-_ZONE = r"(?-i:Z|\ ?(?:[A-Z]{1,3}T|UTC)\b)?(?:\ ?[+-][0-9]{2}:?[0-9]{2})?"
 _WEEKDAY = r"\b(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b\.?"
-_LABEL = r"(?:(?:first|last)\ )?(?:published|updated|posted|modified|filed|dated?)(?:\ (?:on|at))?"
-_MARK = r"[,|/:()\[•·—–-]"
+_HALF_OF_DAY = r"\ ?[ap]\.?m\b\.?"
+_TIME = (
+    rf"[0-9]{{1,2}}(?:[:.][0-9]{{2}}(?::[0-9.]{{2,9}})?(?:{_HALF_OF_DAY})?|{_HALF_OF_DAY})"
+    r"(?-i:Z|\ ?(?:[A-Z]{1,3}T|UTC|UK)\b)?(?:\ ?[+-][0-9]{1,2}:?(?:[0-9]{2})?)?"
+)
+_LABEL = (
+    r"(?:(?:first|last)\ )?(?:published|updated|posted|modified|issued|filed|dated?)"
+    r"(?:\ (?:on|at))?"
+)
 _CAPITALISED = r"(?-i:\p{Lu}[\p{L}.'&]*+)"
+_DATE = rf"""
+    (?: {MONTH_PATTERN}\ (?P<day>{_DAY}) | (?P<day>{_DAY})[ -](?:of\ )?{MONTH_PATTERN} )
+    (?: (?:,\ {{0,2}}|[ -]) (?P<year>{_YEAR}) )?
+  | (?P<year>{_YEAR}) (?P<mark>[-/.]) [01]?[0-9] (?P=mark) (?P<day>[0-3]?[0-9])
+  | [0-3]?[0-9] (?P<mark>[-/.]) [0-3]?[0-9] (?P=mark) (?P<year>{_YEAR}|[0-9]{{2}})
+  # A month or a year alone counts only in brackets at the very start.
+  | (?<=\A\s*[(\[]) (?:{MONTH_PATTERN},?\ )? (?P<year>{_YEAR}) (?=[)\]])
+"""
+_DATE_OF_DEATH = rf"\ ?(?:{_DAY}\ )?{MONTH_PATTERN}[\ 0-9,]{{5,9}}\)"
 _DATELINE = regex.compile(
     rf"""
     ^[^\S\n]*+
-    # A place, an agency, a byline or a label. The `On` of `On Oct 7, 1982` is none of these.
-    (?: (?: {_CAPITALISED} | {_MARK} | \ | {_LABEL}\b ){{1,30}}?
-        (?<= (?: {_MARK} | {_LABEL} | (?-i:\p{{Lu}}{{3}}) | {_WEEKDAY} ) \ * )
+    # A place, an agency, a byline or a label may come first. It must end in a mark, a label, a
+    # weekday or a word in capitals, so that the start of a sentence is not taken for it.
+    (?: (?: {_CAPITALISED} | de\b | [,|/:()\[•·—–\ -] | {_LABEL}\b ){{1,30}}?
+        (?<= (?: [,|/)(\[•·—–-] | (?:{_LABEL}|(?-i:\p{{Lu}}{{3}})):? | {_WEEKDAY} ) \ * )
+        # `On Tuesday, Oct 7` starts a sentence too, unlike `Published on Tuesday, Oct 7`.
         (?<! \b(?:on|since|by|until|from|last)(?<!{_LABEL})\ {_WEEKDAY},?\ )
     )??
-    (?: {_TIME}{_ZONE},?\ (?:{_WEEKDAY},?\ )? )?
-    \b(?P<date>
-        (?: {MONTH_PATTERN}\ (?P<day>{_DAY}) | (?P<day>{_DAY})[ -](?:of\ )?{MONTH_PATTERN} )
-        (?: (?:,\ {{0,2}}|[ -]) (?P<year>{_YEAR}) )?
-      | {MONTH_PATTERN},?\ (?P<year>{_YEAR})
-      | (?P<year>{_YEAR}) (?P<mark>[-/.]) [01]?[0-9] (?P=mark) (?P<day>[0-3]?[0-9])
-      | [0-3]?[0-9] (?P<mark>[-/.]) [0-3]?[0-9] (?P=mark) (?P<year>{_YEAR}|[0-9]{{2}})
-      | (?<=\A\s*[(\[]) (?P<year>{_YEAR}) (?=[)\]])
-    ) (?![0-9])
-    (?P<time> (?:T|[ ,|-]{{1,3}}(?:at\ )?) {_TIME}{_ZONE} )?+
-    (?P<agency> \ \([^()\n]{{1,30}}\) )?+
-    # A dateline is set off from the text. `Oct 7, 1982 was a Thursday` is not.
-    (?: \ {{0,2}} (?: [)\]|:—–] | -{{1,2}}(?=\s) | \r?$ )
+    (?: {_TIME},?\ (?:{_WEEKDAY},?\ )? )?
+    \b(?P<date> {_DATE} ) (?![0-9])
+    (?: (?:T|[ ,|-]{{1,3}}(?:at\ )?) {_TIME} ){{0,2}}+
+    (?P<agency> \ [(/] [^()/\n]{{1,30}} [)/] )?+
+    # A bracket, colon, dash or line break sets it off from the text. The dash of a lifespan, as in
+    # `(7 May 1952 – 5 May 2020)`, does not.
+    (?: \ {{0,3}} (?: [)\]|:] | (?:[—–]|--?+) (?!{_DATE_OF_DEATH}) | \r?$ )
+      # So does a capital, but only after a year or an agency, and so not in `Sept. 11 Families`.
       | \.? (?=\ +{_CAPITALISED}) (?(year)|(?(agency)|(*FAIL)))
     )
     """,
     regex.VERBOSE | regex.IGNORECASE | regex.MULTILINE,
 )
-# A title and a byline may come first, so a dateline is looked for at the start of a few lines.
+# A title and a byline may come before a dateline. A line that ends as prose does may not.
 _SEARCHED_CHARACTERS = 400
+_END_OF_PROSE = regex.compile(r"(?:\p{Ll}\.|\b(?:on|in|of|since|until|from|by|the))[^\S\n]*\n")
+# Markdown's marks and a byte order mark become spaces, which keeps the offsets.
+_MARKUP = str.maketrans("*_#\ufeff", "    ")
 _LONGEST_DATE = 80
 _NO_DATE = regex.compile(r"\s*\(NoneDate\)")
 _YEAR_FIRST = regex.compile(r"[0-9]{4}")
-# Seconds since 1970, or the milliseconds that pandas writes to JSON.
-_TIMESTAMP = regex.compile(r"(?P<seconds>[0-9]{9,10})(?:[0-9]{3})?(?:\.0)?")
+_NUMBER = regex.compile(r"(?P<whole>[0-9]+)(?:\.[0-9]+)?")
 # dateutil fills in what a date leaves out. Two different defaults show which parts those are.
 _DEFAULTS = (datetime.datetime(2004, 1, 1), datetime.datetime(2008, 3, 3))
 
@@ -85,23 +99,32 @@ def read_date(written: str) -> Date | None:
     written = plain_typography(written).strip()
     if len(written) > _LONGEST_DATE:
         return None
-    if timestamp := _TIMESTAMP.fullmatch(written):
-        moment = datetime.datetime.fromtimestamp(int(timestamp["seconds"]), datetime.UTC)
-        return Date(moment.year, moment.month, moment.day)
-    # dateutil would take `45` or `41919`, a spreadsheet's count of days, for a date.
-    if written.isdecimal() and len(written) not in (4, 8):
-        return None
-    date = _parse(written)
+    if number := _NUMBER.fullmatch(written):
+        return _from_number(number["whole"])
+    dateline = find_dateline(written)
+    date = dateline.date if dateline and dateline.end == len(written) else _parse(written)
     return date if date and date.year and date.year >= 1000 else None
+
+
+def _from_number(digits: str) -> Date | None:
+    """A year, `20141007`, or the seconds or milliseconds since 1970. pandas writes the last."""
+    if len(digits) in (9, 10, 13):
+        moment = datetime.datetime.fromtimestamp(int(digits[:10]), datetime.UTC)
+        return Date(moment.year, moment.month, moment.day)
+    # dateutil would also take `45`, or a spreadsheet's count of days, for a date.
+    return _parse(digits) if len(digits) in (4, 8) and digits[0] in "12" else None
 
 
 def find_dateline(article: str) -> Dateline | None:
     """Such as `(Oct 7, 2014)`, `LONDON, Oct 7 (Reuters) -` or `Updated: 07/10/2014 12:40 IST`."""
     if no_date := _NO_DATE.match(article):
         return Dateline(0, no_date.end(), Date(None, None, None), (0, 0), (0, 0))
-    # The underscore keeps the cut from being taken for the end of a line.
-    opening = plain_typography(article[:_SEARCHED_CHARACTERS])
-    match = _DATELINE.search(opening + "_" if len(article) > len(opening) else opening)
+    opening = plain_typography(article[:_SEARCHED_CHARACTERS]).translate(_MARKUP)
+    if len(article) > len(opening):
+        opening += "~"  # Without this, `$` would take the end of the slice for the end of a line.
+    match = _DATELINE.search(opening)
+    if match and _END_OF_PROSE.search(opening, 0, match.start()):
+        return None
     date = _parse(match["date"]) if match else None
     if match is None or date is None:
         return None

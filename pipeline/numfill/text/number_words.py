@@ -72,6 +72,8 @@ IMPLIED = {
     }.items()
     for word in words.split()
 }
+# A number after one of these is part of a name.
+BRANDS = ("covid", "apollo", "boeing", "airbus", "iphone", "playstation", "xbox", "ftse", "s&p")
 MONTHS = {
     name: number
     for number, name in enumerate(

@@ -17,7 +17,7 @@ def source_token(row: Row, source: Mention) -> float:
 
 @per_source()
 def source_position(row: Row, source: Mention) -> float:
-    return source.token / len(row.article.tokens)
+    return source.token / max(1, len(row.article.tokens))
 
 
 @per_source()

@@ -4,6 +4,8 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 
+import regex
+
 from numfill.grounding.derivations import call
 from numfill.grounding.mentions import Blank, Mention
 from numfill.text.calculations import CalculationError, Term, evaluate, result_of
@@ -24,6 +26,7 @@ HOURS_PER_UNIT = {
 }
 # Pairs grow with the square of the mentions, so a rule uses only its first few.
 MAX_PAIRS = 14
+_LEADING_ZEROS = regex.compile(r"^0+(?=[0-9])")
 _LETTER_OF_SCALE = {scale: letter for letter, scale in SCALE_LETTERS.items()}
 
 
@@ -39,8 +42,8 @@ def as_written(mention: Mention) -> Term:
     """The mention's value without its scale: `1.2` for `1.2 million`, and `Trans(six)` for six."""
     quantity = mention.quantity
     if quantity.form == "digits" and quantity.digits:
-        # A thousands separator could be read as the comma between two arguments.
-        return quantity.digits.replace(",", "")
+        # A separator could be read as the comma between two arguments, and `2,091` as one number.
+        return _LEADING_ZEROS.sub("", quantity.digits.replace(",", ""))
     words = " ".join(quantity.text.replace(",", " ").split())
     return _as_a_term(words, quantity.value or Fraction(0))
 

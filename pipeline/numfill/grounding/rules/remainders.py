@@ -12,7 +12,8 @@ from numfill.grounding.mentions import Article, Blank, Mention, context_of, toke
 from numfill.grounding.rules.proposal import as_written
 from numfill.text.quantities import Quantity
 
-_THE_REST = regex.compile(r"\b[Tt]he (?:rest|remainder|others)\b")
+# `the rest of the year` is the rest of something else.
+_THE_REST = regex.compile(r"\b[Tt]he (?:rest|remainder|others)\b(?! of (?!them))")
 _MAX_TOKENS_APART = 25
 _MAX_REMAINDERS = 5
 
@@ -30,7 +31,7 @@ def remainders(news: str, article: Article, blank: Blank) -> Iterator[Proposal]:
         ]
         rest = Fraction(100) - sum(share.amount for share in shares)
         if shares and 0 < rest < 100:
-            quantity = Quantity(*words.span(), words[0], "words", rest, unit="percent")
+            quantity = Quantity(*words.span(), words[0], "fraction", rest, unit="percent")
             context = context_of(news, article.tokens, words.span())
             # After `30% of voters`, it means `70% of voters`.
             shared = shares[0].context.after

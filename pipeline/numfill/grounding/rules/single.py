@@ -19,6 +19,8 @@ from numfill.text.numerals import is_answer
 _MAX_TIME_FACTOR = 400
 # The table's year of 360 days gives these factors, where people use the calendar's.
 _CALENDAR_FACTORS = {360: 365, 51: 52}
+# `____ Goals` wants one side of a score.
+_COUNTED_IN_A_SCORE = ("goals", "points", "runs", "votes", "games", "sets", "seats", "times")
 _PART_BREAK = regex.compile("[/: ]")
 
 
@@ -55,7 +57,7 @@ def _is_in_another_unit(mention: Mention, blank: Blank) -> bool:
         return given != wanted
     if mention.is_year and (wanted in HOURS_PER_UNIT or wanted == "ordinal"):
         return given != wanted  # 1982 is no answer for `____ Years On` or `____th Anniversary`.
-    return wanted == "percent" != given and _is_a_proportion(mention)
+    return wanted == "percent" and given != "percent" and _is_a_proportion(mention)
 
 
 def _is_a_proportion(mention: Mention) -> bool:
@@ -80,8 +82,7 @@ def as_compounds(mentions: list[Mention], blank: Blank) -> Iterator[Proposal]:
     """`3-2`, `9/11` for `Sept. 11`, and `2/3` for `two-thirds`. None has a scale or unit."""
     if blank.scale > 1 or blank.is_a_part or blank.context.unit in ("money", "percent", "ordinal"):
         return
-    # `____ Goals` wants a count, although `____ Victims` may want a date.
-    counts_things = blank.context.after[0].stem and blank.context.after[0].text.endswith("s")
+    counts_things = blank.context.after[0].text in _COUNTED_IN_A_SCORE
     for mention in mentions:
         form = mention.quantity.form
         if form == "date" or (form == "score" and not counts_things):

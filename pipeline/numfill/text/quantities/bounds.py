@@ -18,7 +18,7 @@ _PHRASES: dict[Bound, str] = {
     "below": f"{_than(_LESS)}|under|below|<",
     "above": f"{_than(_MORE)}|in excess of|upwards of|over|above|exceeds|exceeded|exceeding|>",
     "at most": f"{_than(_MORE, negated=True)}|at most|a maximum of|up to|as many as|as much as"
-    "|≤|<=",
+    "|as high as|≤|<=",
     "at least": f"{_than(_LESS, negated=True)}|at least|a minimum of|≥|>=",
     "about": "about|around|approximately|roughly|some|an estimated|close to|~|≈",
     "nearly": "nearly|almost",
@@ -33,7 +33,7 @@ _BEFORE_NUMBER = regex.compile(
 )
 _AFTER_NUMBER = regex.compile(
     r"%?(?P<plus>\+)(?!\s*[\d(])|(?P<plus>-plus\b)"  # This matches `50+`, but not the sum `3+4`.
-    r"|\s{0,3}(?:\p{L}+\s|%\s?)?or\s(?:(?P<more>more)|less|fewer)\b"  # `5 years or more`
+    r"|\s{0,3}(?:\p{L}+\s|%\s?)?or\s(?:(?P<more>more)|less|fewer)\b(?! than)"  # `5 years or more`
 )
 _LOOK_BACK_CHARACTERS = 40
 

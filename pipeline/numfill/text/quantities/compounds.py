@@ -10,6 +10,7 @@ import regex
 from numfill.text import number_words as english
 from numfill.text.quantities.digit_rules import from_match
 from numfill.text.quantities.quantity import Quantity
+from numfill.text.quantities.scales import scale_word_after
 from numfill.text.quantities.typography import Text
 from numfill.text.quantities.units import unit_after
 
@@ -57,6 +58,8 @@ def _dates(text: Text) -> Iterator[Quantity]:
     for match in _DAY_OF_A_MONTH.finditer(text.lower):
         if match["month"] in ("may", "march") and text.plain[match.start("month")].islower():
             continue
+        if unit_after(text, match.end()) or scale_word_after(text, match.end()).factor > 1:
+            continue  # `In June 30% agreed.`
         month, day = english.MONTHS[match["month"][:3]], int(match["day"])
         yield from_match(text, match, "date", None, digits=f"{month}/{day}")
         if match.start("day") < match.start("month") and day != month:

@@ -23,23 +23,26 @@ _WITH_SLASH = regex.compile(
 _OF_A_WHOLE = regex.compile(
     rf"(?:rds?|ths?)?{GAP}(?:of|inch(?:es)?|miles?|cups?|pounds?|acres?|hours?|{_SCALE})\b"
 )
-_DATE_OR_TIME = regex.compile(r"[0-9]++(?:[/:][0-9]++)++")
+_DATE_OR_TIME = regex.compile(r"[0-9]{1,8}+(?:[/:][0-9]{1,8}+){1,3}+")
 _DECIMALS = r"(?:[.·](?P<decimals>[0-9]++))?"
 _IN_SPACED_GROUPS = regex.compile(
     # A telephone number, such as `020 555 1234`, has more digits on one side or the other.
-    rf"(?<![0-9] |[+-]|\p{{L}}(?<!\brs?))(?P<whole>[1-9][0-9]{{0,2}}(?: [0-9]{{3}}(?![0-9]))++)"
+    rf"(?<![0-9] |[+-]|\p{{L}}(?<!\brs?))"
+    r"(?P<whole>[1-9][0-9]{0,2}(?: [0-9]{3}(?![0-9])){1,8}+)"
     rf"(?![ ,/:][0-9]){_DECIMALS}"
 )
 _AFTER_A_MONTH = regex.compile(rf"(?<=\b{english.MONTH_PATTERN} )")
+AFTER_A_BRAND = regex.compile(rf"(?<=\b{any_of(english.BRANDS)} )")
 _DESCRIBES_A_NOUN = regex.compile(r" ?- ?(?!strong|year|plus)\p{L}+ \p{L}+s\b")
 _WITH_DECIMAL_COMMA = regex.compile(
-    rf"(?<![0-9],)(?P<whole>[0-9]{{1,3}}),(?P<decimals>[0-9]{{1,2}})(?= ?(?:%|{_SCALE}\b))"
+    rf"(?<![0-9],)(?P<whole>[0-9]{{1,3}}),(?P<decimals>[0-9]{{1,2}})(?= ?(?:%|per ?cent|{_SCALE}\b))"
 )
+# The groups are limited in number, or a list such as `12,12,...` would take quadratic time.
 _DECIMAL = regex.compile(
     rf"""
     (?P<whole>
-        [0-9]{{1,2}} (?:,[0-9]{{2}})+ ,[0-9]{{3}}(?![0-9])    # Indian groups: 12,50,000
-      | [0-9]{{1,3}} (?:[,'][0-9]{{3}}(?![0-9]))++
+        [0-9]{{1,3}} (?:,[0-9]{{2}}){{1,8}} ,[0-9]{{3}}(?![0-9])    # Indian groups: 12,50,000
+      | [0-9]{{1,3}} (?:[,'][0-9]{{3}}(?![0-9])){{1,8}}+
       | [0-9]++
       | (?<![\w.]) (?=\.[0-9])
     ) {_DECIMALS}
@@ -77,9 +80,7 @@ def with_slash(text: Text, start: int) -> Quantity | None:
 def date_or_time(text: Text, start: int) -> Quantity | None:
     """`9/11` or `4:20`, which have no value."""
     match = _DATE_OR_TIME.match(text.lower, start)
-    if not match or len(match[0]) > _MAX_LENGTH:
-        return None
-    return from_match(text, match, "digits", None, digits=match[0])
+    return from_match(text, match, "digits", None, digits=match[0]) if match else None
 
 
 def in_spaced_groups(text: Text, start: int) -> Quantity | None:
@@ -90,7 +91,10 @@ def in_spaced_groups(text: Text, start: int) -> Quantity | None:
     first_space = start + match["whole"].index(" ")
     is_joined = text.original[first_space] in JOINING_SPACES or match["whole"].endswith("000")
     is_a_day = _AFTER_A_MONTH.match(text.lower, start) and first_space - start <= 2
-    if not is_joined and (is_a_day or _DESCRIBES_A_NOUN.match(text.lower, match.end())):
+    is_a_name = AFTER_A_BRAND.match(text.lower, start)
+    if not is_joined and (
+        is_a_day or is_a_name or _DESCRIBES_A_NOUN.match(text.lower, match.end())
+    ):
         return None
     return _decimal_quantity(text, match)
 

@@ -6,19 +6,19 @@ from itertools import pairwise
 import regex
 
 from numfill.text import number_words as english
-from numfill.text.quantities.digit_rules import from_match
+from numfill.text.quantities import digit_rules
 from numfill.text.quantities.quantity import Quantity
 from numfill.text.quantities.typography import Text, any_of
 
 # A number that is joined to one of these is still a number: `mid-2014`, `1-in-5`, `4x4`.
 _ORDINARY_PREFIXES = (
     "mid pre post early late top under over sub age aged minus plus since circa a an and or to in "
-    "for of on by at than no x"
+    "for of on by at than no x magnitude"
 )
-# A number after one of these is a label.
+# A number after one of these is a label. The capital matters: `in the area 50 people left`.
 _LABELS = (
-    "flight route highway interstate apollo boeing airbus windows iphone playstation xbox article "
-    "section chapter proposition prop channel area formula terminal gate room covid"
+    "Flight Route Highway Interstate Windows Article Section Chapter Proposition Prop Channel Area "
+    "Formula Terminal Gate Room Flat Class"
 )
 # Even a single letter after one of these is a Roman numeral.
 _ROMAN_LABELS = (
@@ -47,14 +47,15 @@ _SELDOM_NUMERALS = ("XL", "LI", "LV", "LX")
 
 
 def is_name(text: Text, number: Quantity) -> bool:
-    """For a number that has no currency, scale or unit."""
+    """For a bare number that has no currency."""
     if number.form != "digits":
         return number.form == "roman"
     start, lower = number.start, text.lower
     return bool(
         _JOINED_TO_A_WORD.match(lower, start)
         or _JOINED_TO_A_CAPITAL.match(text.plain, start)
-        or _AFTER_A_LABEL.match(lower, start)
+        or _AFTER_A_LABEL.match(text.plain, start)
+        or digit_rules.AFTER_A_BRAND.match(lower, start)
         or _NAME_ENDING.match(text.plain, number.end)
     )
 
@@ -66,7 +67,7 @@ def roman_numeral(text: Text, start: int) -> Quantity | None:
         return None
     values = [_ROMAN_VALUES[letter] for letter in match[0]]
     total = sum(-value if value < later else value for value, later in pairwise([*values, 0]))
-    return from_match(text, match, "roman", Fraction(total), step=Fraction(1))
+    return digit_rules.from_match(text, match, "roman", Fraction(total), step=Fraction(1))
 
 
 def _is_a_numeral(text: Text, start: int, letters: str) -> bool:

@@ -40,9 +40,9 @@ class Quantity:
     is_name: bool = False
     # Which end it is of a range, such as `between 4 and 6`.
     end_of_range: Literal["low", "high"] | None = None
-    # Wider spans. One takes in the currency or unit. The other takes in a leading currency, and the
-    # bounds that touch the number.
+    # The span with its currency or unit: `£1.2m`, or `5 per cent`.
     span_with_unit: tuple[int, int] = (0, 0)
+    # The span with its bounds and a leading currency: `more than £1.2m`, or `50+`.
     span_with_bounds: tuple[int, int] = (0, 0)
 
     @property

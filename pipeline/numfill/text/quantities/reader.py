@@ -5,6 +5,7 @@ files of this package read the sign, currency, unit and bounds around it.
 """
 
 from dataclasses import replace
+from fractions import Fraction
 
 import regex
 
@@ -14,7 +15,7 @@ from numfill.text.quantities.long_numbers import with_all_parts
 from numfill.text.quantities.names import is_name, roman_numeral
 from numfill.text.quantities.quantity import Quantity
 from numfill.text.quantities.ranges import are_linked, is_range
-from numfill.text.quantities.scales import MeaningOfM
+from numfill.text.quantities.scales import MeaningOfM, scale_word_after
 from numfill.text.quantities.signs import is_below_zero, sign_before
 from numfill.text.quantities.typography import Text
 from numfill.text.quantities.units import Found, currency_after, currency_before, unit_after
@@ -26,7 +27,8 @@ _START = regex.compile(
 _ROMAN_LETTERS = "IVXLCDM"
 _YEAR = regex.compile(r"(?:19|20)[0-9]{2}")
 _DASH_AFTER = regex.compile(r"[-–]|[ -]to[ -]")
-_BEFORE_PEOPLE = regex.compile(r" (?:people|\p{L}{3,}s)\b")
+_BEFORE_A_PLURAL = regex.compile(r" (?:people|\p{L}{2,}[^\Wsu]s)\b")
+_FACTORS = {"hundred": 100, "dozen": 12}
 
 
 def quantities_in(original: str, bare_m: MeaningOfM = "million") -> list[Quantity]:
@@ -38,7 +40,7 @@ def quantities_in(original: str, bare_m: MeaningOfM = "million") -> list[Quantit
     found: list[Quantity] = []
     for match in _START.finditer(text.lower):
         last = found[-1] if found else None
-        if last and match.start() < last.end:
+        if last and match.start() < last.span_with_unit[1]:
             continue
         if number := _bare_number(text, match):
             found.append(_in_context(text, number, last, bare_m))
@@ -66,6 +68,11 @@ def _in_context(
     currency = currency_before(text, last.span_with_unit[1] if last else 0, start)
     outer_sign = sign_before(text, earliest, currency.edge) if currency else None
 
+    # A name has no scale: `H-1B` is not a billion.
+    if not currency and is_name(text, number) and not _is_measured(text, number):
+        named = replace(number, is_name=True, span_with_unit=(number.start, number.end))
+        return _with_bounds(text, named, earliest)
+
     # The 7 of `$5-7m` is money too, which makes its `m` a million.
     dash = _DASH_AFTER.fullmatch(text.lower, earliest, start)
     number = with_all_parts(
@@ -79,6 +86,13 @@ def _in_context(
         edge for edge in (outer_sign, currency and currency.edge, start) if edge is not None
     )
     return _with_bounds(text, _with_unit(text, number, currency, lead), earliest)
+
+
+def _is_measured(text: Text, number: Quantity) -> bool:
+    """A scale word or a unit shows that the number in `a then-5 million` is no name."""
+    unit = unit_after(text, number.end)
+    has_unit = unit is not None and unit.name != "metre"
+    return number.form == "digits" and (has_unit or scale_word_after(text, number.end).factor > 1)
 
 
 def _may_be_negative(number: Quantity) -> bool:
@@ -105,8 +119,7 @@ def _with_unit(text: Text, number: Quantity, currency: Found | None, lead: int) 
             return replace(number, currency=currency.name, span_with_unit=(lead, currency.edge))
         if unit := unit_after(text, number.end):
             return replace(number, unit=unit.name, span_with_unit=(lead, unit.edge))
-    names = number.scale == 1 and is_name(text, number)
-    return replace(number, is_name=names, span_with_unit=(lead, number.end))
+    return replace(number, span_with_unit=(lead, number.end))
 
 
 def _with_bounds(text: Text, number: Quantity, earliest: int) -> Quantity:
@@ -127,22 +140,37 @@ def _is_year(number: Quantity) -> bool:
 
 def _sharing(text: Text, low: Quantity, high: Quantity) -> tuple[Quantity, Quantity]:
     """The two ends of a range share what is written once: `$5 to 7 million`, `5-7%`."""
-    if low.value is None or high.value is None or low.is_name or low.unit:
+    if low.value is None or high.value is None or not _measure_one_thing(text, low, high):
         return low, high
-    rises = low.value < high.value
-    edges = (low.span_with_unit[0], low.end, high.span_with_unit[0])
-    if not are_linked(text.lower, *edges):
-        return low, high
-    if low.currency and not high.currency:
-        # `gave $5 to 7 million people` is no range.
-        if high.unit or _BEFORE_PEOPLE.match(text.lower, high.end):
-            return low, high
-        high = replace(high, currency=low.currency)
-    elif _is_year(low) or (high.span_with_unit[0] < high.start and not low.currency):
-        return low, high  # Nor is `from 1990 to 2,500 miles`, or `rose 5 to $7 million`.
+    currency = low.currency or high.currency
+    scale = low.scale
     # `from 900 to 1.2 million` does not start at 900 million.
-    scale = high.scale if low.scale == 1 and rises else low.scale
-    low = replace(low, scale=scale, unit=high.unit, currency=low.currency or high.currency)
-    if (low.amount or 0) < (high.amount or 0) and is_range(text.lower, *edges):
+    if low.scale == 1 and low.value < high.value:
+        scale = high.scale * _factor_inside(high, low.value)
+    low = replace(low, scale=scale, unit=high.unit, currency=currency)
+    high = replace(high, currency=currency)
+    if (low.amount or 0) < (high.amount or 0) and is_range(text.lower, *_edges(low, high)):
         return replace(low, end_of_range="low"), replace(high, end_of_range="high")
     return low, high
+
+
+def _measure_one_thing(text: Text, low: Quantity, high: Quantity) -> bool:
+    if low.is_name or low.form == "implied" or not are_linked(text.lower, *_edges(low, high)):
+        return False
+    if low.currency:  # In `gave $5 to 7 million people`, the second number is not money.
+        has_to = "to" in text.lower[low.end : high.start]
+        counts_things = has_to and _BEFORE_A_PLURAL.match(text.lower, high.end)
+        return bool(high.currency) or not (high.unit or counts_things)
+    # Each of these joins two different things: `from 1990 to 2,500 miles`, `rose 5 to $7 million`.
+    has_leading_currency = high.currency and high.span_with_unit[0] < high.start
+    return low.unit in ("", high.unit) and not _is_year(low) and not has_leading_currency
+
+
+def _edges(low: Quantity, high: Quantity) -> tuple[int, int, int]:
+    return *low.span_with_unit, high.span_with_unit[0]
+
+
+def _factor_inside(high: Quantity, low_value: Fraction) -> int:
+    """The 100 that `two` takes from `three hundred`. It is part of that number's value."""
+    factor = _FACTORS.get(high.text.lower().rpartition(" ")[2], 1)
+    return factor if low_value * factor < (high.value or 0) else 1

@@ -1,5 +1,6 @@
 """The scale after a number: `million`, `bn`, `lakh crore`, or an `m` that may mean metres."""
 
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 import regex
@@ -11,32 +12,59 @@ from numfill.text.quantities.units import currency_after
 MeaningOfM = Literal["million", "metres"]
 
 _SCALES = english.SCALE_WORDS | english.SCALE_ABBREVIATIONS
-_WORD = regex.compile(rf"{GAP}?(?P<word>{any_of(_SCALES)})(?:th|(?<=lakh|lac|crore)s)?\b")
+# A plus or Markdown's asterisks may stand between: `$5+ million`.
+_WORD = regex.compile(
+    rf"[+*]{{0,2}}{GAP}?(?P<word>{any_of(_SCALES)})(?:th|(?<=lakh|lac|crore)s)?\b"
+)
 _LETTERS = regex.compile(r"(?P<space> ?)(?P<letters>mm|[kmbtl])(?![\w&²³]|\.\w|/[sh]\b)")
 _GRAND = regex.compile(r" grand(?=\s*(?:[.,;]|$)| (?:a|an|in|on|for|to|from|of|per|each)\b)")
 
-# What stands near an `m` that means metres: a race or a measure after it, or a movement before it.
+# After an `m`, a race means metres. So does a measure, unless a plural follows: `2m high earners`.
 _RACE_WORDS = (
     "final finals semi semis semifinal semifinals heat heats sprint sprinter sprinters dash race "
     "races hurdles hurdler relay steeplechase freestyle backstroke breaststroke butterfly medley "
-    "gold silver bronze title champion champions runner swimmer springboard"
+    "champion champions runner swimmer springboard cliffs waves swells walls towers peaks"
 )
 _MEASURE_WORDS = (
     "high higher tall taller long longer wide wider deep deeper thick away apart above below "
-    "beneath underground underwater offshore down up off short ahead behind across north south "
-    "east west fall plunge drop cliff cliffs wave waves swell swells wall walls tower towers peak "
-    "peaks"
+    "beneath underground underwater offshore down up off short ahead behind north south east west "
+    "fall plunge drop cliff wave swell wall tower peak gold silver bronze title world"
 )
+# Before an `m`, a movement means metres, unless it is a total that moves.
 _MOVEMENT_WORDS = (
     "fell fall falls falling fallen plunged plunges plunge plummeted plummets jumped jumps leapt "
     "leaps dived dives climbed climbs ran runs swam swims walked dragged thrown threw throws "
     "cleared clears height heights depth depths altitude length width distance radius men's "
     "women's olympic"
 )
+_TOTAL_WORDS = (
+    "population total toll number numbers sales unemployment jobless workforce audience membership "
+    "turnout users subscribers visitors passengers"
+)
 _RACES, _MEASURES = frozenset(_RACE_WORDS.split()), frozenset(_MEASURE_WORDS.split())
-_MOVEMENTS = frozenset(_MOVEMENT_WORDS.split())
+_MOVEMENTS, _TOTALS = frozenset(_MOVEMENT_WORDS.split()), frozenset(_TOTAL_WORDS.split())
+# `the 100m` is a race, and a thousand million would be written `1bn`.
+_ALWAYS_METRES = regex.compile(r"(?<=\bthe (?:100|110|200|400|800)|[0-9],?[0-9]{3})(?<!\.[0-9]+)")
+_IN_A_DIRECTION = regex.compile(r" in (?:length|height|width|depth|diameter)\b")
+_CHANGES = ("strong", "rise", "increase", "jump", "boost")
+_PREPOSITIONS = (
+    "from",
+    "to",
+    "into",
+    "onto",
+    "in",
+    "on",
+    "of",
+    "at",
+    "by",
+    "and",
+    "as",
+    "off",
+    "the",
+    "a",
+)
 _PLURALS_WITHOUT_S = frozenset({"people", "children", "men", "women", "staff", "cattle", "sheep"})
-_NOT_PLURALS = frozenset({"as", "is", "was", "has", "his", "its", "this", "towards", "across"})
+_NOT_PLURALS = frozenset({"is", "was", "has", "his", "its", "this", "towards", "across"})
 
 
 class Scale(NamedTuple):
@@ -78,22 +106,26 @@ def _letters_are_a_scale(
         return False
     if is_money or currency_after(text, end, scale=10**6):
         return True
-    if match["space"]:
-        return False
+    if match["space"]:  # `30 m` is the usual spelling of a length.
+        is_measured = not _RACES.union(_MEASURES).isdisjoint(text.words_after(end)[:1])
+        return letters in ("m", "M", "MM") and _counts_things(text, end) and not is_measured
     if letters == "m":
         return _meaning_of_m(text, match.start(), end, bare_m) == "million"
     if letters == "M":  # A headline in title case may write `100M Final`.
-        return not _RACES.intersection(text.words_after(end)[:1])
+        return _RACES.isdisjoint(text.words_after(end)[:1])
     # Of the rest, `9mm`, `40t` and `2L` are measures.
     return letters in ("k", "K", "b", "B", "T") or (letters == "MM" and _counts_things(text, end))
 
 
 def _meaning_of_m(text: Text, number_end: int, end: int, bare_m: MeaningOfM) -> MeaningOfM:
-    after, before = text.words_after(end), text.words_before(number_end)
-    if after and (after[0] in _RACES or after[0] in _MEASURES):
+    """The words after it are the better guide, so they are looked at first."""
+    before, next_word = text.words_before(number_end), "".join(text.words_after(end)[:1])
+    if next_word in _RACES or _IN_A_DIRECTION.match(text.lower, end):
         return "metres"
-    if _counts_things(text, end) or after[:1] == ["strong"]:
+    if _counts_things(text, end) or next_word in _CHANGES or not _TOTALS.isdisjoint(before[:3]):
         return "million"
+    if next_word in _MEASURES or _ALWAYS_METRES.match(text.lower, number_end):
+        return "metres"
     # `fell 30m` and `a depth of about 30m` are lengths, but `fell to 30m` is a new total.
     if _MOVEMENTS.intersection(before[:3]) and before[0] not in ("to", "by", "from"):
         return "metres"
@@ -101,11 +133,9 @@ def _meaning_of_m(text: Text, number_end: int, end: int, bare_m: MeaningOfM) -> 
 
 
 def _counts_things(text: Text, position: int) -> bool:
-    """Whether a plural noun comes next, perhaps after an adjective: `3m new homes`."""
-    words = text.words_after(position)[:2]
-    if words and words[0] in ("from", "to", "into", "onto", "in", "on", "of", "at", "by", "and"):
-        return False
+    """Whether a plural noun comes next, perhaps after other words of its phrase: `3m new homes`."""
+    phrase = takewhile(lambda word: word not in _PREPOSITIONS, text.words_after(position)[:3])
     return any(
         word in _PLURALS_WITHOUT_S or (word.endswith("s") and word not in _NOT_PLURALS)
-        for word in words
+        for word in phrase
     )

@@ -7,9 +7,12 @@ from numfill.text.quantities.typography import Text
 # The flag (?r) matches backwards, from the number.
 _SIGN = regex.compile(
     r"""(?rx)
-    (?<![\w.,%)-]) [-−]                  # but not the hyphen of F-16 or 5-7
-    | (?<!\S|[0-9%]\ ) – | (?<=\() –     # an en dash, but not that of `5 –7` or `left–3 more`
-    | (?<!(?:\bor|[0-9%/])[ -]?) \b(?:minus|negative) [ -]    # but not `plus or minus 3`
+    # A hyphen or minus sign, but not that of `F-16`, `5-7` or the dateline `(Reuters) -3 people`.
+    (?<![\w.,%)-]|\)\ ) [-−]
+    # An en dash is also punctuation, so it needs a space or a bracket before it, and no number.
+    | (?<![^\s(]|[0-9%)]\ ) –
+    # A word, but not in `plus or minus 3`, `10 minus 3` or `tested negative two days later`.
+    | (?<!(?:\bor|[0-9%/]|\btest(?:s|ed|ing)?)[ -]?) \b(?:minus|negative) [ -]
     """
 )
 _SIGN_AFTER_CURRENCY = regex.compile(r"(?<=\p{Sc})[-−–]")

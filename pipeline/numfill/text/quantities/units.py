@@ -9,7 +9,7 @@ from numfill.text.quantities.typography import GAP, Text, any_of
 # For each dimension, its units. A unit's first spelling is its name.
 _UNITS = {
     "percent": ["percent|%|per cent|per-cent|pct|pc"],
-    "points": ["percentage point|percentage points", "basis point|basis points|bps"],
+    "points": ["percentage point|percentage points|pp", "basis point|basis points|bps|bp"],
     "time": [
         "second|seconds|sec|secs",
         "minute|minutes|min|mins",
@@ -74,14 +74,21 @@ _NAMES = _CODES | {word: name for name, (_, words) in _CURRENCIES.items() for wo
 _CURRENCY_BEFORE = regex.compile(
     rf"(?r)(?:(?:\b(?:us|[acs]|au|nz|hk))?(?P<sign>\p{{Sc}})|\b(?P<code>{any_of(_CODES)})\.?) ?"
 )
+# In `2023 Rs 500` the currency is the next number's, and `20 euro zone states` has none.
+_NOT_ITS_OWN = rf"(?!(?<={any_of(_CODES)})\.? ?[0-9]|[ -](?:zone|area))"
 # The rand's sign is a plain R, so only a large amount tells it from a name such as `R8`.
 _RAND = regex.compile(r"\br[0-9][0-9.,]{0,5}(?:[ ,][0-9]{3}|[ -]?(?:m|bn|million|billion))\b")
 _CURRENCY_AFTER = regex.compile(
-    rf"{GAP}?(?:(?P<sign>\p{{Sc}})(?! ?[0-9.])|(?:us |u\.s\. )?(?P<code>{any_of(_NAMES)})\b)"
+    rf"{GAP}?(?:(?P<sign>\p{{Sc}})(?! ?[0-9.])|"
+    rf"(?:(?:us|u\.s\.|australian|canadian) )?(?P<code>{any_of(_NAMES)})\b{_NOT_ITS_OWN})"
 )
-# Pounds are a weight, unless they are sterling, or so many and not `of` something.
-_POUNDS = regex.compile(rf"{GAP}pounds?\b(?:(?P<sterling> sterling)|(?! of\b))")
-_UNIT = regex.compile(rf"{GAP}?(?P<unit>{any_of(_UNIT_OF)})(?:(?<![a-z])|(?![\w&]))")
+# Pounds are a weight, except in `500 pounds sterling`, `500 pounds ($650)` and `5 million pounds`.
+# But `5 million pounds of beef` is a weight again.
+_POUNDS = regex.compile(rf"{GAP}pounds?\b(?:(?P<sterling> sterling|(?= \(\p{{Sc}}))|(?! of\b))")
+# `three second-half goals` are not three seconds.
+_UNIT = regex.compile(
+    rf"{GAP}?(?P<unit>{any_of(_UNIT_OF)})(?:(?<![a-z])|(?![\w&]))(?<! second(?=-))"
+)
 
 
 class Found(NamedTuple):

@@ -14,7 +14,9 @@ _ONE_TO_NINE = any_of(word for word, value in english.SMALL.items() if 0 < value
 _DIGIT = rf"(?:{_ONE_TO_NINE}|zero|nought|oh)\b"
 _PART = any_of(english.DENOMINATORS)
 _SCALE = any_of([*english.SCALE_WORDS, *english.GROUPS])
-_BELOW_100 = rf"(?:{any_of(english.TENS)}(?:{GAP}{_ONE_TO_NINE}\b)?|{any_of(english.SMALL)})\b"
+# After a space, a word that starts a compound is no part of the number: `one third-party app`.
+_JOIN = rf"(?:[-–]|\s{{1,3}}(?![a-z]+-(?!and|hundred|{_SCALE})[a-z]))"
+_BELOW_100 = rf"(?:{any_of(english.TENS)}(?:{_JOIN}{_ONE_TO_NINE}\b)?|{any_of(english.SMALL)})\b"
 # The `three` of `two hundred and three hundred` starts another number.
 _HUNDREDS = (
     rf"(?:(?:{_BELOW_100}|a){GAP})?hundred\b"
@@ -33,11 +35,11 @@ _WITH_POINT = regex.compile(
     rf"(?!(?<=\bat\s)one)(?P<whole>{_CARDINAL}|nought){GAP}point(?:{GAP}(?P<digit>{_DIGIT})){{1,6}}"
 )
 _COUNTED_PARTS = regex.compile(
-    rf"(?P<count>one){GAP}(?P<part>{_PART})\b|(?P<count>{_ONE_TO_NINE}){GAP}(?P<part>{_PART})s\b"
+    rf"(?P<count>one){_JOIN}(?P<part>{_PART})\b|(?P<count>{_ONE_TO_NINE}){GAP}(?P<part>{_PART})s\b"
 )
 _ONE_PART = regex.compile(rf"(?P<article>an?{GAP})?(?P<part>{_PART})\b")
 _ORDINAL = regex.compile(
-    rf"(?:(?P<tens>{any_of(english.TENS)})(?:-|\s(?!second)))?"
+    rf"(?:(?P<tens>{any_of(english.TENS)})(?!\ssecond){_JOIN})?"
     rf"(?P<last>{any_of(english.ORDINALS)})\b"
 )
 _IMPLIED = regex.compile(
@@ -51,20 +53,27 @@ _AFTER_A_FRACTION = regex.compile(
 )
 _BEFORE_A_FRACTION = regex.compile(
     r"(?<=(?:^|\b(?:by|nearly|almost|about|around|roughly|than|over|under|least|only|just|up|down"
-    r"|fell|rose|falls?|rises?|dropped|grew)\s))"
+    r"|fell|rose|falls?|rises?|risen|fallen|dropped|grew|jumped|slumped|soared|lost)\s))"
 )
 _ENDS_A_PHRASE = regex.compile(
-    r"\s*(?:[.,;:)]|$)|\s+(?:in|to|since|from|on|over|last|this|and|but|said|had|did|do|would)\b"
+    r"\s*(?:[.,;:)]|$)|\s+(?:in|to|since|from|on|over|by|during|after|before|between|within|at|as"
+    r"|under|across|amid|for|with|last|this|next|year|compared|and|but|or|when|while|because|if|so"
+    r"|said|had|did|do|would|will|could|can)\b"
 )
-_BEFORE_A_SCALE = regex.compile(rf"{GAP}(?:of{GAP})?(?:a{GAP})?{_SCALE}\b")
+_BEFORE_A_SCALE = regex.compile(
+    rf"{GAP}(?:of{GAP})?(?:a{GAP})?(?:{_SCALE}|(?:percentage{GAP})?point|mile)\b"
+)
 # A headline leaves the article out: `Third of adults smoke`. But `Fifth of May` is a date.
 _OPENS_A_HEADLINE = regex.compile(rf"(?<=^|[:'\"] ?)\w+ of (?!{english.MONTH_PATTERN})")
 # `the second half` and `half-brother` hold no number, and `the last three quarters` no fraction.
 _NOT_A_HALF = regex.compile(
-    rf"(?<=\b(?:first|second|1st|2nd|other|better|latter){GAP})"
+    rf"(?<=\b(?:first|second|1st|2nd|other|better|latter|opening){GAP}|[a-z]{{3}}-)"
     rf"|(?:a{GAP})?half{GAP}(?:time|brother|sister|sibling|staff|mast|way|naked|hearted)"
 )
-_QUARTERS_OF_A_YEAR = regex.compile(r"(?<=\b(?:past|last|first|next|previous)\s)\w+\squarter")
+_QUARTERS_OF_A_YEAR = regex.compile(
+    r"(?<=\b(?:past|last|first|next|previous|for|after)\s)\w+\squarters?\b(?! of a)"
+    r"|\w+\squarters? (?:in a row|running|earlier|ago|later)"
+)
 
 # A word that any of these rules can start with.
 FIRST_WORDS = frozenset(
