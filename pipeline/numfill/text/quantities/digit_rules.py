@@ -35,7 +35,8 @@ _AFTER_A_MONTH = regex.compile(rf"(?<=\b{english.MONTH_PATTERN} )")
 AFTER_A_BRAND = regex.compile(rf"(?<=\b{any_of(english.BRANDS)} )")
 _DESCRIBES_A_NOUN = regex.compile(r" ?- ?(?!strong|year|plus)\p{L}+ \p{L}+s\b")
 _WITH_DECIMAL_COMMA = regex.compile(
-    rf"(?<![0-9],)(?P<whole>[0-9]{{1,3}}),(?P<decimals>[0-9]{{1,2}})(?= ?(?:%|per ?cent|{_SCALE}\b))"
+    rf"(?<![0-9],)(?P<whole>[0-9]{{1,3}}),(?P<decimals>[0-9]{{1,2}})"
+    rf"(?= ?(?:%|per ?cent|{_SCALE}\b))"
 )
 # The groups are limited in number, or a list such as `12,12,...` would take quadratic time.
 _DECIMAL = regex.compile(

@@ -56,6 +56,11 @@ class Quantity:
         return self.step * self.scale
 
     @property
+    def is_year(self) -> bool:
+        """Whether it is written as a recent year is. It may still be a count."""
+        return len(self.text) == 4 and self.text.isdecimal() and self.text[:2] in ("19", "20")
+
+    @property
     def bound(self) -> Bound | None:
         return self.bounds[-1] if self.bounds else None
 

@@ -5,7 +5,6 @@ files of this package read the sign, currency, unit and bounds around it.
 """
 
 from dataclasses import replace
-from fractions import Fraction
 
 import regex
 
@@ -14,7 +13,7 @@ from numfill.text.quantities.bounds import bounds_after, bounds_before
 from numfill.text.quantities.long_numbers import with_all_parts
 from numfill.text.quantities.names import is_name, roman_numeral
 from numfill.text.quantities.quantity import Quantity
-from numfill.text.quantities.ranges import are_linked, is_range
+from numfill.text.quantities.ranges import with_what_they_share
 from numfill.text.quantities.scales import MeaningOfM, scale_word_after
 from numfill.text.quantities.signs import is_below_zero, sign_before
 from numfill.text.quantities.typography import Text
@@ -25,10 +24,7 @@ _START = regex.compile(
     rf"(?P<digits>[0-9]+|(?<![\w.])\.[0-9]+|[{digit_rules.FRACTION_SIGNS}])|\bww(?=i+\b)|\p{{L}}+"
 )
 _ROMAN_LETTERS = "IVXLCDM"
-_YEAR = regex.compile(r"(?:19|20)[0-9]{2}")
 _DASH_AFTER = regex.compile(r"[-–]|[ -]to[ -]")
-_BEFORE_A_PLURAL = regex.compile(r" (?:people|\p{L}{2,}[^\Wsu]s)\b")
-_FACTORS = {"hundred": 100, "dozen": 12}
 
 
 def quantities_in(original: str, bare_m: MeaningOfM = "million") -> list[Quantity]:
@@ -45,7 +41,7 @@ def quantities_in(original: str, bare_m: MeaningOfM = "million") -> list[Quantit
         if number := _bare_number(text, match):
             found.append(_in_context(text, number, last, bare_m))
             if last:
-                found[-2:] = _sharing(text, last, found[-1])
+                found[-2:] = with_what_they_share(text, last, found[-1])
     return found
 
 
@@ -75,17 +71,15 @@ def _in_context(
 
     # The 7 of `$5-7m` is money too, which makes its `m` a million.
     dash = _DASH_AFTER.fullmatch(text.lower, earliest, start)
-    number = with_all_parts(
-        text, number, bool(currency or (last and last.currency and dash)), bare_m
-    )
+    is_money = bool(currency or (last and last.currency and dash))
+    number = with_all_parts(text, number, is_money, bare_m)
     is_negative = sign is not None or outer_sign is not None or is_below_zero(text, number.end)
     if is_negative and number.value and _may_be_negative(number):
         number = _negated(text, number, start)
 
-    lead = next(
-        edge for edge in (outer_sign, currency and currency.edge, start) if edge is not None
-    )
-    return _with_bounds(text, _with_unit(text, number, currency, lead), earliest)
+    if currency:
+        start = currency.edge if outer_sign is None else outer_sign
+    return _with_bounds(text, _with_unit(text, number, currency, start), earliest)
 
 
 def _is_measured(text: Text, number: Quantity) -> bool:
@@ -123,7 +117,7 @@ def _with_unit(text: Text, number: Quantity, currency: Found | None, lead: int) 
 
 
 def _with_bounds(text: Text, number: Quantity, earliest: int) -> Quantity:
-    start, bounds = bounds_before(text, earliest, number.span_with_unit[0], _is_year(number))
+    start, bounds = bounds_before(text, earliest, number.span_with_unit[0], number.is_year)
     end = number.end
     # A bound may stand between the currency and the number: `Rs more than 500`.
     if bounds and not number.currency and (currency := currency_before(text, earliest, start)):
@@ -132,45 +126,3 @@ def _with_bounds(text: Text, number: Quantity, earliest: int) -> Quantity:
     if not bounds:
         end, bounds = bounds_after(text, end)
     return replace(number, bounds=tuple(bounds), span_with_bounds=(start, end))
-
-
-def _is_year(number: Quantity) -> bool:
-    return _YEAR.fullmatch(number.text) is not None
-
-
-def _sharing(text: Text, low: Quantity, high: Quantity) -> tuple[Quantity, Quantity]:
-    """The two ends of a range share what is written once: `$5 to 7 million`, `5-7%`."""
-    if low.value is None or high.value is None or not _measure_one_thing(text, low, high):
-        return low, high
-    currency = low.currency or high.currency
-    scale = low.scale
-    # `from 900 to 1.2 million` does not start at 900 million.
-    if low.scale == 1 and low.value < high.value:
-        scale = high.scale * _factor_inside(high, low.value)
-    low = replace(low, scale=scale, unit=high.unit, currency=currency)
-    high = replace(high, currency=currency)
-    if (low.amount or 0) < (high.amount or 0) and is_range(text.lower, *_edges(low, high)):
-        return replace(low, end_of_range="low"), replace(high, end_of_range="high")
-    return low, high
-
-
-def _measure_one_thing(text: Text, low: Quantity, high: Quantity) -> bool:
-    if low.is_name or low.form == "implied" or not are_linked(text.lower, *_edges(low, high)):
-        return False
-    if low.currency:  # In `gave $5 to 7 million people`, the second number is not money.
-        has_to = "to" in text.lower[low.end : high.start]
-        counts_things = has_to and _BEFORE_A_PLURAL.match(text.lower, high.end)
-        return bool(high.currency) or not (high.unit or counts_things)
-    # Each of these joins two different things: `from 1990 to 2,500 miles`, `rose 5 to $7 million`.
-    has_leading_currency = high.currency and high.span_with_unit[0] < high.start
-    return low.unit in ("", high.unit) and not _is_year(low) and not has_leading_currency
-
-
-def _edges(low: Quantity, high: Quantity) -> tuple[int, int, int]:
-    return *low.span_with_unit, high.span_with_unit[0]
-
-
-def _factor_inside(high: Quantity, low_value: Fraction) -> int:
-    """The 100 that `two` takes from `three hundred`. It is part of that number's value."""
-    factor = _FACTORS.get(high.text.lower().rpartition(" ")[2], 1)
-    return factor if low_value * factor < (high.value or 0) else 1
