@@ -19,7 +19,7 @@ def blank_each_number(headline: str, quantities: Iterable[Quantity]) -> Iterator
     """Numbers in digits, and in words from `two` up. `One` is seldom a count in a headline."""
     for quantity in quantities:
         written = quantity.text
-        if quantity.form == "digits" and quantity.digits:
+        if quantity.digits:
             digits = quantity.digits
         elif quantity.form == "words" and quantity.value and quantity.value > 1:
             digits = in_digits(quantity.value) or written
