@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from numfill.corpora.readers import read_headlines
-from numfill.text.dates import find_dateline
+from numfill.text.dates import after_dateline, find_dateline
 from numfill.text.numerals import in_digits
 from numfill.text.quantities import quantities_in
 from numfill.text.styles.newsrooms import NEWSROOMS
@@ -119,8 +119,7 @@ def test_roman_numerals(value):
 
 
 def large_amounts(article):
-    dateline = find_dateline(article)
-    found = quantities_in(article[dateline.end if dateline else 0 :])
+    found = quantities_in(after_dateline(article))
     return [each.amount for each in found if each.amount and each.amount >= 100]
 
 

@@ -7,7 +7,7 @@ import zlib
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, Self, get_args
 
-from numfill.text.dates import find_dateline
+from numfill.text.dates import after_dateline
 from numfill.text.sentences import letters_and_digits
 
 BLANK = "____"
@@ -31,8 +31,7 @@ class Headline:
 
     def article_key(self) -> str:
         """Equal for two copies of an article that differ in dateline, case or punctuation."""
-        dateline = find_dateline(self.news)
-        return letters_and_digits(self.news[dateline.end :] if dateline else self.news)
+        return letters_and_digits(after_dateline(self.news))
 
     def fold(self, folds: int) -> int:
         """The row's cross-validation fold. All rows of one article get the same one."""

@@ -119,17 +119,26 @@ def find_dateline(article: str) -> Dateline | None:
     """Such as `(Oct 7, 2014)`, `LONDON, Oct 7 (Reuters) -` or `Updated: 07/10/2014 12:40 IST`."""
     if no_date := _NO_DATE.match(article):
         return Dateline(0, no_date.end(), Date(None, None, None), (0, 0), (0, 0))
-    opening = plain_typography(article[:_SEARCHED_CHARACTERS]).translate(_MARKUP)
-    if len(article) > len(opening):
-        opening += "~"  # Without this, `$` would take the end of the slice for the end of a line.
-    match = _DATELINE.search(opening)
-    if match and _END_OF_PROSE.search(opening, 0, match.start()):
-        return None
+    match = _match_dateline(article)
     date = _parse(match["date"]) if match else None
     if match is None or date is None:
         return None
     day_span = match.span("day" if match["day"] else "date")
     return Dateline(*match.span(), date, day_span, match.span("year"))
+
+
+def after_dateline(article: str) -> str:
+    """The text that follows the dateline. This is quick, as it does not work out the date."""
+    match = _NO_DATE.match(article) or _match_dateline(article)
+    return article[match.end() :] if match else article
+
+
+def _match_dateline(article: str) -> regex.Match[str] | None:
+    opening = plain_typography(article[:_SEARCHED_CHARACTERS]).translate(_MARKUP)
+    if len(article) > len(opening):
+        opening += "~"  # Without this, `$` would take the end of the slice for the end of a line.
+    match = _DATELINE.search(opening)
+    return None if match and _END_OF_PROSE.search(opening, 0, match.start()) else match
 
 
 def with_date(article: str, date: Date | None) -> DatedArticle:
