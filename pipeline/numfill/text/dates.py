@@ -157,11 +157,11 @@ def with_date(article: str, date: Date | None) -> DatedArticle:
 
 def _parse(written: str) -> Date | None:
     """Read it in every way that it can be read, and keep the parts on which those agree."""
-    day_orders = (False,) if _YEAR_FIRST.match(written) else (False, True)
+    day_orders = (False, not _YEAR_FIRST.match(written))  # Nobody writes year, day, month.
     try:
         readings = [
             parser.parse(written, default=default, dayfirst=day_first, ignoretz=True)
-            for default, day_first in zip(_DEFAULTS, (day_orders[0], day_orders[-1]), strict=True)
+            for default, day_first in zip(_DEFAULTS, day_orders, strict=True)
         ]
     except (ValueError, ArithmeticError):
         return None

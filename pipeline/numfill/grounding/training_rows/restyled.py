@@ -34,10 +34,8 @@ def restyled(row: Headline, probability: float, seed: int) -> Headline:
         news = news[:body_start] + in_prose(news[body_start:], rng)
     else:
         newsroom = rng.choice(list(NEWSROOMS.values()))
-        news, headline = (
-            article_in_style(news, newsroom),
-            headline_in_style(headline, news, newsroom),
-        )
+        headline = headline_in_style(headline, news, newsroom)
+        news = article_in_style(news, newsroom)
     if rng.random() < _LOWER_CASE_SHARE:
         headline = headline.lower()
 

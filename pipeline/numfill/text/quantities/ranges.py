@@ -85,6 +85,5 @@ def _link(text: str, low_start: int, low_end: int, high_start: int) -> tuple[str
     link = _LINK.fullmatch(plain_typography(text[low_end:high_start]))
     if link is None:
         return "", []
-    return link["word"].lower(), words_in(text[max(0, low_start - _LEAD_IN) : low_start].lower())[
-        -2:
-    ]
+    lead_in = text[max(0, low_start - _LEAD_IN) : low_start]
+    return link["word"].lower(), words_in(lead_in.lower())[-2:]

@@ -27,7 +27,6 @@ class Newsroom:
     # A format for a `datetime.date`, which is called `date`.
     dateline: str
     day_first: bool = False
-    sentence_case: bool = True
 
     def grouped(self, digits: str) -> str:
         whole, point, decimals = digits.replace(",", "").partition(".")

@@ -33,8 +33,7 @@ def article_in_style(article: str, newsroom: Newsroom) -> str:
 
 def headline_in_style(headline: str, article: str, newsroom: Newsroom) -> str:
     """The article shows which words are names, and so keep their capital."""
-    if newsroom.sentence_case:
-        headline = in_sentence_case(headline, article)
+    headline = in_sentence_case(headline, article)
     headline = _SCALE_OF_BLANK.sub(
         lambda letter: newsroom.blank_scales.get(SCALE_LETTERS[letter[0]], letter[0]), headline
     )
