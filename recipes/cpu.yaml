@@ -1,11 +1,14 @@
 # The most accurate recipe for a laptop. A ranker shortlists the numbers that the article supports,
 # and a masked model, which fills the blank in place, learns to choose among them.
-# `numfill fetch cpu` downloads what it needs.
 model:
   name: FacebookAI/roberta-base
 data:
-  train: data/numhg/fold-1/train.csv
-  eval: data/numhg/fold-1/val.csv
+  train:
+    - data/numhg/fold-1/val.csv
+    - data/numhg/fold-2/val.csv
+    - data/numhg/fold-3/val.csv
+    - data/numhg/fold-4/val.csv
+  eval: data/numhg/Dev_Numerical_Reasoning.json
   validation_rows: 600
 prompt:
   system: null

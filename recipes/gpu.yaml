@@ -1,11 +1,10 @@
 # The paper's method on one card of 24 to 80 GB. Its values are ours, and have not been tuned.
-# `numfill fetch gpu` downloads what it needs.
 model:
   # Text only, with plain attention: Qwen3.5's small models need extra kernels to train at speed.
   name: Qwen/Qwen3-4B-Instruct-2507
 data:
-  train: data/numhg/fold-1/train.csv
-  eval: data/numhg/fold-1/val.csv
+  train: data/numhg/Train_Numerical_Reasoning.json
+  eval: data/numhg/Dev_Numerical_Reasoning.json
 discover:
   sources:
     - data/maths/gsm8k_train.parquet

@@ -1,10 +1,13 @@
 # The paper's method on a laptop model, sized for under an hour on two cores.
-# `numfill fetch paper-small` downloads what it needs.
 model:
   name: google/flan-t5-base
 data:
-  train: data/numhg/fold-1/train.csv
-  eval: data/numhg/fold-1/val.csv
+  train:
+    - data/numhg/fold-1/val.csv
+    - data/numhg/fold-2/val.csv
+    - data/numhg/fold-3/val.csv
+    - data/numhg/fold-4/val.csv
+  eval: data/numhg/Dev_Numerical_Reasoning.json
   validation_rows: 200
   max_train_rows: 6000
 prompt:

@@ -4,7 +4,7 @@ model:
   name: Qwen/Qwen-72B-Chat  # paper
   dtype: bfloat16  # paper
 data:
-  # paper: the SemEval files. Place them by hand, under these names.
+  # paper: the SemEval files. The test file cannot be fetched, so place it by hand.
   train: data/numhg/Train_Numerical_Reasoning.json
   eval: data/numhg/Dev_Numerical_Reasoning.json
   test: data/numhg/Test_Numerical_Reasoning.json

@@ -21,6 +21,8 @@ settings.load_profile("quick")
 @pytest.fixture(autouse=True)
 def private_environment(tmp_path, monkeypatch):
     monkeypatch.setenv("NUMFILL_CACHE", str(tmp_path / "numfill-cache"))
+    # This is no address, so a test that leaves out a public file cannot reach GitHub for it.
+    monkeypatch.setenv("NUMFILL_GITHUB_RAW", "unset")
     for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.chdir(tmp_path)

@@ -46,7 +46,7 @@ class PretrainedSettings(Section):
 
     name: Name
     revision: Name | None = None
-    dtype: Literal["auto", "float32", "bfloat16"] = "auto"
+    dtype: Literal["auto", "fastest", "float32", "bfloat16"] = "auto"
     allow_pickle: bool = False
 
 
@@ -121,6 +121,13 @@ class ShortlistSettings(Section):
     restyled_share: Annotated[float, Field(ge=0, le=1)] = 0.3
 
 
+class RerankSettings(Section):
+    enabled: bool = False
+    model: Name | None = None
+    threshold: Annotated[float, Field(gt=0, le=1)] = 0.98
+    max_tokens: Annotated[int, Field(ge=32)] = 128
+
+
 class LoraSettings(Section):
     enabled: bool = False
     rank: PositiveInt = 16
@@ -162,6 +169,7 @@ class TrainSettings(Section):
 
 
 class InferStageSettings(Section):
+    enabled: bool = True
     batch_size: PositiveInt = 16
     constrain: bool = True
     max_new_tokens: PositiveInt | None = None
@@ -206,6 +214,7 @@ class Recipe(RunSettings):
     augment: AugmentSettings = Field(default_factory=AugmentSettings)
     align: AlignSettings = Field(default_factory=AlignSettings)
     shortlist: ShortlistSettings = Field(default_factory=ShortlistSettings)
+    rerank: RerankSettings = Field(default_factory=RerankSettings)
     train: TrainSettings = Field(default_factory=TrainSettings)
     infer: InferStageSettings = Field(default_factory=InferStageSettings)
     vllm: VllmSettings = Field(default_factory=VllmSettings)
@@ -220,6 +229,13 @@ class Recipe(RunSettings):
             raise ValueError("postprocess.mode=grounded needs data.train, to fit its ranker")
         if self.train.objective == "choose" and not self.align.enabled:
             raise ValueError("train.objective=choose writes no working. Set align.enabled=true")
+        if not self.infer.enabled and self.train.enabled:
+            raise ValueError("nothing would ask the trained model. Set infer.enabled=true")
+        if not self.infer.enabled and not (self.shortlists and self._may_ground):
+            raise ValueError(
+                "with infer.enabled=false the shortlists answer, which needs data.train, and "
+                "postprocess.mode set to auto or grounded"
+            )
         if self.data.require_test and self.data.test is None:
             raise ValueError("this recipe needs a test file. Set data.test")
         if self.data.eval is None and self.data.test is None:
@@ -234,8 +250,23 @@ class Recipe(RunSettings):
     @property
     def shortlists(self) -> bool:
         """Whether the run fits a ranker and shortlists candidates, which takes training data."""
-        wanted = self.trains_to_choose or self.postprocess.mode in ("auto", "grounded")
-        return wanted and bool(self.data.train)
+        return (self.trains_to_choose or self._may_ground) and bool(self.data.train)
+
+    @property
+    def reranks(self) -> bool:
+        """Whether a frozen model reranks the shortlists. Only a grounded answer would show it."""
+        return self.rerank.enabled and self.shortlists and self._may_ground
+
+    @property
+    def reranker_model(self) -> ModelSettings:
+        """It always runs in int8, so the precision that `model` asks for is left out."""
+        if self.rerank.model in (None, self.model.name):
+            return ModelSettings(name=self.model.name, revision=self.model.revision)
+        return ModelSettings(name=self.rerank.model)
+
+    @property
+    def _may_ground(self) -> bool:
+        return self.postprocess.mode in ("auto", "grounded")
 
     @property
     def training_sources(self) -> list[str]:
@@ -247,6 +278,12 @@ class Recipe(RunSettings):
         """The files of `discover.sources`, or none if the model will not train on maths."""
         wanted = self.train.enabled and self.discover.enabled and not self.trains_to_choose
         return self.discover.sources if wanted else []
+
+    @property
+    def sources(self) -> list[str]:
+        """Every data file that the run reads."""
+        answered = [self.data.eval, self.data.test, self.data.sample_submission]
+        return [*self.training_sources, *filter(None, answered), *self.maths_sources]
 
     @property
     def classes_problems(self) -> bool:

@@ -18,11 +18,12 @@ from huggingface_hub import constants as hub_constants
 
 from numfill.corpora import public
 from numfill.corpora.downloads import download
-from support.files import SAMPLE, lines
+from support.files import SAMPLE, lines, load
 
 GSM8K = "740312add88f781978c0658806c59bc2815b9866"
 METAMATH = "aa4f34d3d2d3231299b5b03d9b3e5a20da45aa18"
-FOLD = "/ArrowHuang/NumHG/8af1da4f92bfc62bc7edf937f6546d2633d383c7/Dataset/fold-1"
+FOLD = "/ArrowHuang/NumHG/8af1da4f92bfc62bc7edf937f6546d2633d383c7/Dataset/fold-"
+SEMEVAL = "/clulab/numeval-2024/a8d7cc4160b32c7a8ddb9f75959d246e86ea00fd/data"
 PAIRS = "ed1c0822c0deed90a44f9ee8fc20541c118902d7"
 STRESS = [f"QNLI-Stress Test/QNLI-Stress Test_{part}" for part in ("train", "dev", "test")]
 SHARD = "main/train-00000-of-00001.parquet"
@@ -42,9 +43,12 @@ def pages():
     folder = {"type": "directory", "path": "main", "oid": GSM8K}
     return {
         **{
-            f"{FOLD}/{p}.csv": f"text,cloze,cloze_gt\n{p},____,1\n".encode()
+            f"{FOLD}{fold}/{p}.csv": f"text,cloze,cloze_gt\n{p},____,1\n".encode()
+            for fold in "1234"
             for p in ("train", "val", "test")
         },
+        f"{SEMEVAL}/Train_Numerical_Reasoning.json": (SAMPLE / "train.json").read_bytes(),
+        f"{SEMEVAL}/Dev_Numerical_Reasoning.json": b'[{"news":"2","masked headline":"____","ans":2}]',
         **{f"/datasets/openai/gsm8k/resolve/{GSM8K}/{name}": body for name, body in repo.items()},
         f"/datasets/meta-math/MetaMathQA/resolve/{METAMATH}/MetaMathQA-395K.json": (
             SAMPLE / "metamathqa.json"
@@ -111,9 +115,10 @@ def mirror(serve, monkeypatch, tmp_path):
 
 def test_fetch_gets_readable_files_at_the_pinned_revisions_once(numfill, mirror):
     paths = numfill("fetch").out.split()
-    assert [len(numfill("read", path).rows) for path in paths] == [1, 1, 1, 12, 12] + [1] * 6
+    counts = [len(numfill("read", path).rows) for path in paths]
+    assert counts == [1] * 6 + [len(load(SAMPLE / "train.json")), 1, 12, 12] + [1] * 6
     assert saved_files() == sorted(map(Path, paths))
-    assert len(downloads(mirror)) == 11
+    assert len(downloads(mirror)) == 16
     mirror.requests.clear()
     assert numfill("fetch").out.split() == paths
     assert mirror.requests == []
@@ -170,16 +175,25 @@ def test_a_login_page_is_not_saved_as_a_hub_file(numfill, mirror, serve, monkeyp
     assert not list(Path("data/maths").iterdir())
 
 
-def test_fetch_supplies_all_that_paper_small_needs(numfill, mirror, tiny_t5):
+def test_a_run_fetches_the_public_files_that_it_needs_and_no_others(numfill, mirror, tiny_t5):
     settings = ["paper-small", f"model.name={tiny_t5}", "train.max_steps=2"]
-    assert "`numfill fetch` downloads it" in numfill("run", *settings, code=2).err
-    numfill("fetch", *settings)
-    assert not Path("data/numhg/fold-1/test.csv").exists()
     assert "submission.csv" in numfill("run", *settings).out
+    assert len(saved_files()) == 7
+    mirror.requests.clear()
+    numfill("fetch", *settings)
+    assert mirror.requests == []
 
 
-def test_a_missing_semeval_file_says_where_to_get_it(numfill):
-    assert "placed by hand, from https://" in numfill("prepare", "paper", code=2).err
+def test_a_run_refuses_a_download_with_the_wrong_checksum(numfill, mirror):
+    public.CHECKSUMS.update(REAL_CHECKSUMS)
+    assert "checksum is" in numfill("prepare", "quick", code=2).err
+    assert saved_files() == []
+
+
+def test_the_paper_recipe_lacks_only_the_test_file_and_says_where_to_get_it(numfill, mirror):
+    error = numfill("prepare", "paper", code=2).err
+    assert "Test_Numerical_Reasoning.json: no such file" in error
+    assert "placed by hand, from https://" in error
 
 
 def test_fetch_supplies_all_that_qnli_needs(numfill, mirror):

@@ -125,7 +125,7 @@ def test_an_excerpt_keeps_the_date_and_the_words_around_likely_numbers():
         f"(May 1, 2020  9:05 AM) Fire. {filler}it hurt 12 people {filler}cost 7 euros {filler}"
     )
     places = [(article.index("12"), -0.1), (article.index("7"), -20)]
-    cut = excerpt(article, places, 40, lambda texts: [len(text.split()) for text in texts])
+    cut = excerpt(article, places, 40, lambda texts: [len(text.split()) for text in texts]).text
     assert cut.startswith("(May 1, 2020) Fire.")
     assert "it hurt 12 people" in cut
     assert "7" not in cut

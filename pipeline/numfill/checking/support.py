@@ -30,10 +30,10 @@ def support_for(number: str, case: Case, chooser: Chooser) -> Candidate | None:
     ]
     probabilities = chooser.answer_probabilities(case)
     total, first = 0.0, None
-    for candidate in case.shortlist:
+    for candidate in case.candidates:
         if derivation := _agreeing_derivation(candidate, derivations):
             total += probabilities[candidate.answer]
-            first = first or derivation  # The shortlist has the ranker's favourite first.
+            first = first or derivation  # The likeliest candidate comes first.
     return first if total >= _MIN_PROBABILITY else None
 
 

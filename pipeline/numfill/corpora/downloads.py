@@ -6,14 +6,24 @@ import os
 import ssl
 import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
-from numfill.corpora.public import PublicFile
+from numfill.corpora.public import PublicFile, public_files
 from numfill.errors import NumfillError
+from numfill.shipped import locate
 
 log = logging.getLogger(__name__)
 
 _TIMEOUT_SECONDS = 60
+
+
+def download_missing(sources: Iterable[str]) -> None:
+    """Fetch those of a recipe's sources that are public files, and that are not here yet."""
+    wanted = {locate(source).resolve() for source in sources}
+    for file in public_files():
+        if file.path.resolve() in wanted:
+            download(file)
 
 
 def download(file: PublicFile) -> None:
@@ -39,7 +49,7 @@ def download(file: PublicFile) -> None:
         # The Hub client blames the connection, and leaves a reason such as HF_HUB_OFFLINE to this.
         cause = f" ({error.__cause__})" if error.__cause__ else ""
         raise NumfillError(
-            f"could not download {_url(file)}: {error}{cause}. Run `numfill fetch` again, "
+            f"could not download {_url(file)}: {error}{cause}. Try again, "
             f"or save that file as {file.path}."
         ) from error
 

@@ -105,6 +105,10 @@ class Candidate:
     # `a quarter`, or "20 million" for `2 crore`. A masked model reads this in the span's place.
     restated: str | None = None
 
+    @classmethod
+    def from_json(cls, evidence: list[list[int]], **fields: Any) -> Self:
+        return cls(evidence=[(start, end) for start, end in evidence], **fields)
+
     def with_log_prob(self, log_prob: float) -> Self:
         return replace(self, log_prob=log_prob)
 
@@ -117,15 +121,24 @@ class Shortlist:
     candidates: list[Candidate]
     # See `grounding/versions.py`.
     candidates_version: int
+    # The likeliest derivations of those answers, each with its own log probability.
+    derivations: list[Candidate]
 
     @classmethod
     def from_json(
-        cls, id: RowId, candidates: list[dict[str, Any]], candidates_version: int = 1
+        cls,
+        id: RowId,
+        candidates: list[dict[str, Any]],
+        candidates_version: int = 1,
+        derivations: list[dict[str, Any]] | None = None,
     ) -> Self:
-        """A shortlist of version 1 does not state its version."""
-        for candidate in candidates:
-            candidate["evidence"] = list(map(tuple, candidate["evidence"]))
-        return cls(id, [Candidate(**candidate) for candidate in candidates], candidates_version)
+        """A shortlist of version 1 states no version, and has one derivation for each answer."""
+        return cls(
+            id,
+            [Candidate.from_json(**each) for each in candidates],
+            candidates_version,
+            [Candidate.from_json(**each) for each in derivations or candidates],
+        )
 
 
 @dataclass(frozen=True, slots=True)

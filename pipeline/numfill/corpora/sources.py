@@ -50,7 +50,7 @@ def _how_to_get(path: Path) -> str:
     if any(path == file.path for file in public_files()):
         return ". `numfill fetch` downloads it."
     if path.name.endswith("_Numerical_Reasoning.json"):
-        return f". The SemEval files are placed by hand, from {SEMEVAL_PAGE}"
+        return f". SemEval's test file is placed by hand, from {SEMEVAL_PAGE}"
     return ""
 
 

@@ -20,6 +20,11 @@ _MIN_LOG_PROB = -12.0
 _UNLISTED_LOG_PROB = -6.0
 
 
+def reply_of_ranker(row: Headline, shortlist: Sequence[Candidate]) -> Reply:
+    """In a run that asks no model, the ranker's first answer stands in for the model's reply."""
+    return Reply(row.id, "", shortlist[0].answer)
+
+
 @dataclass(frozen=True)
 class Case:
     row: Headline
@@ -28,6 +33,13 @@ class Case:
     shortlist: Sequence[Candidate]
     # Which version of the candidates to search for a derivation that the shortlist lacks.
     candidates_version: int = CANDIDATES_VERSION
+    # The shortlist's answers in the reranker's order, if the run has a reranker.
+    reranked: Sequence[Candidate] = ()
+
+    @property
+    def candidates(self) -> Sequence[Candidate]:
+        """The shortlist, in the best order and with the best evidence that the run has."""
+        return self.reranked or self.shortlist
 
     @cached_property
     def answers(self) -> list[str]:
@@ -39,10 +51,11 @@ class Case:
 
     @cached_property
     def blend_features(self) -> Table:
-        """A row for each of `answers`, and four columns.
+        """A row for each of `answers`, and four or five columns.
 
         They are the ranker's log probability, the model's (normalized over these answers), whether
-        the answer is the model's reply, and whether it is missing from the shortlist.
+        the answer is the model's reply, whether it is missing from the shortlist, and the
+        reranker's log probability if there is one.
         """
         unlisted = len(self.answers) - len(self.shortlist)  # 0 or 1
         listed_log_probs = [candidate.log_prob for candidate in self.shortlist]
@@ -56,7 +69,12 @@ class Case:
         is_reply = [answer == self.reply.answer for answer in self.answers]
         is_unlisted = np.arange(len(self.answers)) >= len(self.shortlist)
         by_ranker, by_model = by_ranker.clip(min=_MIN_LOG_PROB), by_model.clip(min=_MIN_LOG_PROB)
-        return np.stack([by_ranker, by_model, is_reply, is_unlisted], axis=1)
+        columns = [by_ranker, by_model, is_reply, is_unlisted]
+        if self.reranked:
+            log_probs = {candidate.answer: candidate.log_prob for candidate in self.reranked}
+            by_reranker = [log_probs.get(answer, _UNLISTED_LOG_PROB) for answer in self.answers]
+            columns.append(np.clip(by_reranker, _MIN_LOG_PROB, None))
+        return np.column_stack(columns)
 
     @cached_property
     def nearest_in_article(self) -> str:
@@ -70,7 +88,7 @@ class Case:
 
     def derivation_of(self, answer: str) -> Candidate | None:
         """How the article gives this answer, or None if it does not."""
-        found = next((c for c in self.shortlist if c.answer == answer), None)
+        found = next((c for c in self.candidates if c.answer == answer), None)
         if found is None:
             # The model wrote this answer itself, perhaps as `1500` where the article has `1,500`.
             found = next(

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
@@ -24,6 +25,20 @@ _FOLDS = 5
 _ODDS_SMOOTHING = 1e-3
 # Confidence is a softmax over these two options, which makes it a logistic regression.
 _WRONG, _RIGHT = 0, 1
+
+
+class Blend(NamedTuple):
+    """The weights of `Case.blend_features` before fitting, which depend on what a run has."""
+
+    weights: Sequence[float]
+    # With one score there is nothing to blend, and fitting would only add noise.
+    is_fitted: bool
+
+    @classmethod
+    def of(cls, *, model: bool, reranker: bool) -> Self:
+        if model:
+            return cls((0.35, 0.2, 0.0, 0.0, 0.55) if reranker else Chooser.blend, is_fitted=True)
+        return cls((0.0, 0.0, 0.0, 0.0, 1.0) if reranker else (1.0, 0.0, 0.0, 0.0), is_fitted=False)
 
 
 @dataclass(frozen=True)
@@ -81,7 +96,7 @@ class Chooser:
         formats.CHOOSER.write(path, asdict(self))
 
     @classmethod
-    def load(cls, path: Path) -> Self:
+    def load(cls, path: Traversable) -> Self:
         chooser = cls(**formats.CHOOSER.read(path))
         FeatureSet(chooser.candidates_version).require_known(path)
         return chooser
@@ -98,7 +113,9 @@ class _HeldOut(NamedTuple):
         return self.chooser.answer(self.case) == self.case.row.answer
 
 
-def fit_chooser(cases: Sequence[Case], modes: Sequence[Mode]) -> tuple[Chooser, dict[Mode, int]]:
+def fit_chooser(
+    cases: Sequence[Case], modes: Sequence[Mode], start: Blend
+) -> tuple[Chooser, dict[Mode, int]]:
     """Return a chooser in the best of `modes`, and how many cases each mode got right.
 
     The counts are cross-validated, so that the fitted blend has no advantage over the other modes.
@@ -106,22 +123,24 @@ def fit_chooser(cases: Sequence[Case], modes: Sequence[Mode]) -> tuple[Chooser, 
     """
     held_out: dict[Mode, list[_HeldOut]] = {mode: [] for mode in modes}
     for fold in range(_FOLDS):
-        blend = _fit_blend([case for case in cases if case.row.fold(_FOLDS) != fold])
+        blend = _fit_blend([case for case in cases if case.row.fold(_FOLDS) != fold], start)
         in_fold = [case for case in cases if case.row.fold(_FOLDS) == fold]
         for mode in modes:
             held_out[mode] += [_HeldOut(case, Chooser(mode, blend)) for case in in_fold]
     correct = {mode: sum(trial.is_right for trial in held_out[mode]) for mode in modes}
     best = max(modes, key=lambda mode: correct[mode])
-    return Chooser(best, _fit_blend(cases), _fit_calibration(held_out[best])), correct
+    return Chooser(best, _fit_blend(cases, start), _fit_calibration(held_out[best])), correct
 
 
-def _fit_blend(cases: Sequence[Case]) -> list[float]:
+def _fit_blend(cases: Sequence[Case], start: Blend) -> list[float]:
+    if not start.is_fitted:
+        return list(start.weights)
     examples = [
         (case.blend_features, [case.answers.index(case.row.answer)])
         for case in cases
         if case.shortlist and case.row.answer in case.answers
     ]
-    return fit_weights(examples, Chooser.blend)
+    return fit_weights(examples, start.weights)
 
 
 def _fit_calibration(trials: Sequence[_HeldOut]) -> list[float]:

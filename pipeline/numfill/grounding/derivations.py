@@ -104,8 +104,10 @@ def _evaluate(proposal: Proposal, blank: Blank, result: Evaluator) -> Iterator[D
             answer = exact.zfill(2) if kind == "short_year" else exact
             yield Derivation(answer, calculation, kind, sources)
 
-    # A whole number is rounded only before a scale, as when 347K becomes 350K.
-    if exact and "." not in exact and (blank.scale == 1 or len(exact) == 1):
+    # A whole number is rounded only before a scale or after a bound: 347,000 becomes 350K, and 38
+    # becomes `Almost 40`.
+    may_be_round = blank.scale > 1 or blank.bound is not None
+    if exact and "." not in exact and (not may_be_round or len(exact) == 1):
         return
     if kind not in ("off_scale", "off_unit", "part", "separators"):
         yield from _roundings(proposal, calculation, exact, result)

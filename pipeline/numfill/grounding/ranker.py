@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 
-from numfill.corpora.records import Candidate
+from numfill.corpora.records import Candidate, Headline, Shortlist
 from numfill.grounding.candidate_table import CandidateTable
+from numfill.grounding.shortlisting import ranked_answers, shortlist_of
 from numfill.grounding.versions import FeatureSet
 from numfill.storage import formats
 
@@ -33,6 +36,12 @@ _LIGHTGBM_SETTINGS = {
     "force_col_wise": True,
     "verbosity": -1,
 }
+# These lines of a saved booster are half of its size. Predicting needs none, and LightGBM loads a
+# booster without them. `tree_sizes` counts each tree's bytes, so it must go with the rest.
+_STATISTICS = regex.compile(
+    r"^(?:tree_sizes|split_gain|leaf_(?:weight|count)|internal_(?:value|weight|count))=.*\n",
+    regex.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -48,6 +57,14 @@ class Ranker:
 
     def rank_table(self, table: CandidateTable) -> list[Candidate]:
         """As `rank`, for a table that this ranker's `feature_set` has already made."""
+        return ranked_answers(self.score_table(table))
+
+    def shortlist(self, row: Headline, size: int) -> Shortlist:
+        derivations = self.score_table(self.feature_set.table(row.news, row.masked_headline))
+        return shortlist_of(row.id, derivations, size, self.feature_set.candidates_version)
+
+    def score_table(self, table: CandidateTable) -> list[Candidate]:
+        """The table's derivations, each with its log probability."""
         scores = table.plain_scores
         if self.boosters:
             corrections = [
@@ -56,27 +73,18 @@ class Ranker:
             ]
             scores = scores + np.mean(corrections, axis=0)
         log_probs = scores - np.logaddexp.reduce(scores)
-
-        indices_by_answer: dict[str, list[int]] = {}
-        for index in np.argsort(-scores, kind="stable"):
-            indices_by_answer.setdefault(table.candidates[index].answer, []).append(index)
-        ranked = []
-        for indices in indices_by_answer.values():
-            # An answer's probability is the sum over its derivations.
-            log_prob = float(np.logaddexp.reduce(log_probs[indices]))
-            ranked.append(table.candidates[indices[0]].with_log_prob(round(log_prob, 4)))
-        return sorted(ranked, key=lambda candidate: -candidate.log_prob)
+        return list(map(Candidate.with_log_prob, table.candidates, log_probs.tolist()))
 
     def save(self, path: Path) -> None:
         content = {
             "candidates_version": self.feature_set.candidates_version,
             "features": dict(self.feature_set.features),
-            "trees": [booster.model_to_string() for booster in self.boosters],
+            "trees": [_STATISTICS.sub("", booster.model_to_string()) for booster in self.boosters],
         }
         formats.RANKER.write(path, content)
 
     @classmethod
-    def load(cls, path: Path) -> Self:
+    def load(cls, path: Traversable) -> Self:
         import lightgbm
 
         stored = formats.RANKER.read(path)

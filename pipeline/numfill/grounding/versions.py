@@ -6,7 +6,7 @@ made through a `FeatureSet`, and a ranker stores its own. See docs/extending.md.
 
 from dataclasses import dataclass
 from importlib import import_module
-from pathlib import Path
+from importlib.resources.abc import Traversable
 from types import ModuleType
 from typing import Self
 
@@ -52,7 +52,7 @@ class FeatureSet:
     def categorical_columns(self) -> list[int]:
         return [index for index, key in enumerate(self.features) if FEATURES[key].categorical]
 
-    def require_known(self, stored_in: Path) -> None:
+    def require_known(self, stored_in: Traversable) -> None:
         """Refuse a file that asks for candidates or features which only a later numfill has."""
         if self.candidates_version not in _MODULES:
             raise newer_numfill(stored_in)

@@ -1,21 +1,19 @@
 """A row's prompt as token ids, within the token budget."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
-from numfill.corpora.records import BLANK, Candidate, Span
+from numfill.corpora.records import BLANK, Candidate
 from numfill.errors import NumfillError
 from numfill.models.family import Family
 from numfill.models.loading import load_family
 from numfill.models.prompts import TaskPrompt
+from numfill.models.restatements import scored_offsets, with_restatements
 from numfill.models.source import ModelSource
 from numfill.recipe import PromptSettings
 from numfill.text.excerpts import excerpt
 from numfill.text.shortening import shorten
-
-# A less likely candidate is not worth changing the article's words for.
-_MIN_RESTATED_LOG_PROB = -6.0
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,7 @@ class PromptEncoder:
         Only an article is ever cut, so a long headline or problem can exceed the budget.
         """
         if self.family.reads_excerpts:
-            text, candidates = _with_restatements(text, candidates)
+            text, candidates = with_restatements(text, candidates)
         text = self.family.clean_article(text)
         ids = self._ids(text, headline)
         if len(ids) <= self.max_tokens or not headline:
@@ -77,43 +75,11 @@ class PromptEncoder:
 
     def _cut(self, text: str, headline: str, candidates: Sequence[Candidate], budget: int) -> str:
         if candidates and self.family.reads_excerpts:
-            scored_offsets = [
-                (start, candidate.log_prob)
-                for candidate in candidates
-                for start, _ in candidate.evidence
-            ]
-            return excerpt(text, scored_offsets, budget, self.family.count_tokens)
+            return excerpt(text, scored_offsets(candidates), budget, self.family.count_tokens).text
         return shorten(text, headline, budget, self.family.count_tokens)
 
     def _ids(self, text: str, headline: str) -> list[int]:
         return self.family.prompt_ids(self.prompt.messages(text, headline))
-
-
-def _with_restatements(text: str, candidates: Sequence[Candidate]) -> tuple[str, list[Candidate]]:
-    """The text with each `Candidate.restated` put in, and the candidates with their spans moved.
-
-    Where several candidates rest on one span, the likeliest decides how it reads.
-    """
-    claimed: list[Span] = []
-    edits = []
-    for candidate in candidates:
-        if len(candidate.evidence) == 1 and candidate.log_prob >= _MIN_RESTATED_LOG_PROB:
-            start, end = candidate.evidence[0]
-            if candidate.restated and all(end <= left or right <= start for left, right in claimed):
-                edits.append((start, end, candidate.restated))
-            claimed.append((start, end))
-
-    def moved(offset: int) -> int:
-        return offset + sum(len(new) - (end - start) for start, end, new in edits if end <= offset)
-
-    for start, end, new in sorted(edits, reverse=True):
-        text = text[:start] + new + text[end:]
-    return text, [
-        replace(
-            candidate, evidence=[(moved(start), moved(end)) for start, end in candidate.evidence]
-        )
-        for candidate in candidates
-    ]
 
 
 def open_encoder(source: ModelSource, settings: PromptSettings) -> PromptEncoder:

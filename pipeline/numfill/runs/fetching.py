@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from numfill.corpora.downloads import download
+from numfill.corpora.downloads import download, download_missing
 from numfill.corpora.public import public_files
 from numfill.corpora.sources import source_file
 from numfill.discovery.labelling import local_classifier_model
@@ -11,7 +11,6 @@ from numfill.models.source import ModelSource, find_model
 from numfill.qnli.settings import QnliRecipe
 from numfill.qnli.splits import sources_of
 from numfill.recipe import Recipe
-from numfill.shipped import locate
 
 
 def fetch_public_data() -> Iterator[Path]:
@@ -22,9 +21,7 @@ def fetch_public_data() -> Iterator[Path]:
 
 def fetch_for_recipe(recipe: Recipe) -> Iterator[Path]:
     """Download the recipe's data and models, and yield the path of each."""
-    data = recipe.data
-    named = [*recipe.training_sources, data.eval, data.test, data.sample_submission]
-    return _fetch([*filter(None, named), *recipe.maths_sources], lambda: models_of(recipe))
+    return _fetch(recipe.sources, lambda: models_of(recipe))
 
 
 def fetch_for_qnli(recipe: QnliRecipe) -> Iterator[Path]:
@@ -39,17 +36,16 @@ def _fetch(sources: list[str], find_models: Callable[[], list[ModelSource]]) -> 
     A wrong model name, or a file that the user has yet to get by hand, then fails only after the
     earlier downloads are done.
     """
-    wanted = {locate(source).resolve() for source in sources}
-    for file in public_files():
-        if file.path.resolve() in wanted:
-            download(file)
+    download_missing(sources)
     yield from (model.download() for model in find_models())
     yield from map(source_file, sources)
 
 
 def models_of(recipe: Recipe) -> list[ModelSource]:
     """The distinct models that the recipe loads."""
-    models = [find_model(recipe.model)]
+    models = [find_model(recipe.model)] if recipe.infer.enabled else []
+    if recipe.reranks:
+        models.append(find_model(recipe.reranker_model))
     if recipe.classes_problems and recipe.discover.classifier == "local":
         models.append(local_classifier_model(recipe))
     return list(dict.fromkeys(models))

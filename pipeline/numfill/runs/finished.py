@@ -31,7 +31,7 @@ class FinishedRun:
     chooser: Chooser
 
     def shortlist(self, row: Headline) -> list[Candidate]:
-        return self.ranker.rank(row.news, row.masked_headline)[: self.shortlist_size]
+        return self.ranker.shortlist(row, self.shortlist_size).candidates
 
 
 def open_finished_run(folder: Path) -> FinishedRun:

@@ -17,7 +17,16 @@ from numfill.storage.digests import digest, file_digest
 MANIFEST = "manifest.json"
 # Larger files, such as weights, are checked by size alone, so that checking a run stays quick.
 _LARGEST_REHASHED_BYTES = 32 << 20
-_RECORDED_PACKAGES = ("numfill", "torch", "transformers", "lightgbm", "peft", "deepspeed", "vllm")
+_RECORDED_PACKAGES = (
+    "numfill",
+    "torch",
+    "transformers",
+    "lightgbm",
+    "onnxruntime",
+    "peft",
+    "deepspeed",
+    "vllm",
+)
 
 
 class OutputFile(TypedDict):

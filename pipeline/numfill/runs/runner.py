@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from numfill.corpora.downloads import download_missing
 from numfill.errors import NumfillError
 from numfill.host import prints_to_stderr
 from numfill.recipe import Recipe
@@ -27,6 +28,7 @@ def run_stages(
     run = RunFolder(run_dir_of(recipe))
     cluster = cluster or ClusterEnvironment()
     stages = needed_stages(recipe, targets)
+    download_missing(recipe.sources)
     # A stage's settings include digests of the user's files and models. Working them all out first
     # means that a missing file stops the run before any stage has started.
     settings = {stage.name: stage.settings(recipe) for stage in stages}

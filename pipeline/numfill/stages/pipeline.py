@@ -14,6 +14,7 @@ _ORDER = (
     "augment",
     "align",
     "shortlist",
+    "rerank",
     "train",
     "infer",
     "postprocess",

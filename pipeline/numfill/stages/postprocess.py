@@ -3,8 +3,9 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from numfill.corpora.records import Reply, Shortlist
+from numfill.corpora.records import Candidate, Reply, Shortlist
 from numfill.progress import progress
+from numfill.recipe import Recipe
 from numfill.report.scoring import count_changes
 from numfill.stages.contract import SPLITS, Outcome, Stage, Workspace, row_files
 from numfill.storage.json_files import read_records, write_records
@@ -13,13 +14,30 @@ if TYPE_CHECKING:
     from numfill.grounding.case import Case
 
 
-def _cases(work: Workspace, split: str, version: int) -> list["Case"]:
-    from numfill.grounding.case import Case
+def _reads(recipe: Recipe) -> list[str]:
+    judges = [
+        name for name, has in [("infer", recipe.infer.enabled), ("rerank", recipe.reranks)] if has
+    ]
+    return [*row_files(recipe), *(f"{stage}/{split}.jsonl" for stage in judges for split in SPLITS)]
 
-    pairs = zip(
-        work.rows_with_candidates(split), work.read(f"infer/{split}.jsonl", Reply), strict=True
-    )
-    return [Case(row, reply, candidates, version) for (row, candidates), reply in pairs]
+
+def _cases(work: Workspace, split: str, version: int) -> list["Case"]:
+    from numfill.grounding.case import Case, reply_of_ranker
+
+    rows = work.rows_with_candidates(split)
+    if work.recipe.infer.enabled:
+        replies = list(work.read(f"infer/{split}.jsonl", Reply))
+    else:
+        replies = [reply_of_ranker(row, candidates) for row, candidates in rows]
+    reranked: list[list[Candidate]] = [[] for _ in rows]
+    if work.recipe.reranks:
+        reranked = [
+            each.candidates for each in work.read(f"rerank/{split}.jsonl", Shortlist.from_json)
+        ]
+    return [
+        Case(row, reply, candidates, version, new_order)
+        for (row, candidates), reply, new_order in zip(rows, replies, reranked, strict=True)
+    ]
 
 
 def _candidates_version(work: Workspace) -> int:
@@ -33,14 +51,16 @@ def _candidates_version(work: Workspace) -> int:
 
 
 def _run(work: Workspace) -> Outcome:
-    from numfill.grounding.chooser import MODES, fit_chooser
+    from numfill.grounding.chooser import MODES, Blend, fit_chooser
 
     version = _candidates_version(work)
-    requested, validation = work.recipe.postprocess.mode, _cases(work, "validation", version)
+    recipe, validation = work.recipe, _cases(work, "validation", version)
+    requested = recipe.postprocess.mode if recipe.infer.enabled else "grounded"
     # Under `auto`, a tie goes to the first mode. That is `none`, which keeps the model's reply,
     # unless the model was trained only to correct the ranker and so cannot answer alone.
-    modes = MODES[::-1] if work.recipe.train.objective == "choose" else MODES
-    chooser, correct = fit_chooser(validation, modes if requested == "auto" else [requested])
+    modes = MODES[::-1] if recipe.train.objective == "choose" else MODES
+    start = Blend.of(model=recipe.infer.enabled, reranker=recipe.reranks)
+    chooser, correct = fit_chooser(validation, modes if requested == "auto" else [requested], start)
     chooser = replace(chooser, candidates_version=version)
     chooser.save(work.out / "chooser.json")
     outcome = Outcome(details={"mode": chooser.mode, "cross_validated_correct": correct})
@@ -71,7 +91,7 @@ STAGE = Stage(
     name="postprocess",
     summary="Settle each answer, with its evidence and confidence.",
     version=1,
-    reads=lambda recipe: [*row_files(recipe), *(f"infer/{split}.jsonl" for split in SPLITS)],
+    reads=_reads,
     settings=lambda recipe: recipe.postprocess.model_dump(),
     run=_run,
 )

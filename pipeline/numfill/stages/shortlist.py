@@ -4,7 +4,7 @@ import operator
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from numfill.corpora.records import Candidate, Headline, Shortlist
+from numfill.corpora.records import Candidate, Headline
 from numfill.progress import progress
 from numfill.recipe import Recipe, ShortlistSettings
 from numfill.stages.contract import SPLITS, Outcome, Stage, Workspace
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _FOLDS = 5
 _TRAIN = "prepare/train.jsonl"
-# For each row, all of its answers, likeliest first.
+# For each row, all of its derivations, with their log probabilities.
 _Rankings = Sequence[list[Candidate]]
 
 
@@ -45,7 +45,8 @@ def _run(work: Workspace) -> Outcome:
         rows, rankings = [], []
         for row in work.read(f"prepare/{split}.jsonl", Headline):
             rows.append(row)
-            rankings.append(ranker.rank(row.news, row.masked_headline))
+            table = ranker.feature_set.table(row.news, row.masked_headline)
+            rankings.append(ranker.score_table(table))
         _write_shortlists(work, split, rows, rankings, outcome)
     outcome.rows_out = outcome.rows_in
     return outcome
@@ -107,7 +108,7 @@ def _fit_by_folds(
             tables, answers = [each.table for each in kept], [each.answer for each in kept]
             rankers.append(fit_ranker(feature_set, tables, answers, seed))
             advance(1)
-    rankings = [rankers[each.fold].rank_table(each.table) for each in real]
+    rankings = [rankers[each.fold].score_table(each.table) for each in real]
     boosters = [booster for ranker in rankers for booster in ranker.boosters]
     return Ranker(feature_set, boosters), rankings
 
@@ -115,17 +116,18 @@ def _fit_by_folds(
 def _write_shortlists(
     work: Workspace, split: str, rows: Sequence[Headline], rankings: _Rankings, outcome: Outcome
 ) -> None:
+    from numfill.grounding.shortlisting import ranked_answers, shortlist_of
     from numfill.grounding.versions import CANDIDATES_VERSION
 
     size = work.recipe.shortlist.size
     shortlists = (
-        Shortlist(row.id, ranking[:size], CANDIDATES_VERSION)
+        shortlist_of(row.id, ranking, size, CANDIDATES_VERSION)
         for row, ranking in zip(rows, rankings, strict=True)
     )
     write_records(work.out / f"{split}.jsonl", shortlists)
     outcome.rows_in += len(rows)
     if rows and all(row.answer for row in rows):
-        coverage = outcome.details[split] = _coverage(rows, rankings, size)
+        coverage = outcome.details[split] = _coverage(rows, [*map(ranked_answers, rankings)], size)
         outcome.notes.append(
             f"{split}: the answer is derived for {coverage['derived']:.1%} of rows, "
             f"shortlisted for {coverage['shortlisted']:.1%} and first for {coverage['first']:.1%}"

@@ -34,6 +34,7 @@ def _inference_1_to_2(content: dict[str, Any]) -> dict[str, Any]:
 # JSON files, which hold their version under the key `format`.
 MANIFEST = Format("manifest")
 RANKER = Format("ranker", (_ranker_1_to_2,))
+RERANKER = Format("reranker")
 CHECKPOINT = Format("checkpoint")
 INFERENCE = Format("inference", (_inference_1_to_2,))
 CHOOSER = Format("chooser", (_chooser_1_to_2,))

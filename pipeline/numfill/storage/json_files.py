@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,7 +19,7 @@ def write_json(path: Path, value: object) -> None:
         out.write(json.dumps(value, ensure_ascii=False, indent=2) + "\n")
 
 
-def read_json(path: Path) -> Any:
+def read_json(path: Traversable) -> Any:
     return json.loads(path.read_text(encoding="utf-8"))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,7 @@ class Format:
     def write(self, path: Path, content: dict[str, Any]) -> None:
         write_json(path, {"format": self.version, **content})
 
-    def read(self, path: Path) -> dict[str, Any]:
+    def read(self, path: Traversable) -> dict[str, Any]:
         """Read a JSON file of any version so far, and return its content in today's form."""
         content = read_json(path)
         version = content.pop("format", None) if isinstance(content, dict) else None
@@ -51,5 +52,5 @@ class Format:
         return content
 
 
-def newer_numfill(path: Path) -> NumfillError:
+def newer_numfill(path: Traversable) -> NumfillError:
     return NumfillError(f"{path}: written by a newer numfill. Upgrade to open it.")

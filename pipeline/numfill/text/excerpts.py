@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import regex
 
@@ -18,12 +19,27 @@ _LEAD_FADE_PER_WORD = 0.12
 _TIME_OF_DAY = regex.compile(r"\s+\d+:\d\d[^()]*")
 
 
+class Excerpt(NamedTuple):
+    text: str
+    # For each piece that was kept, in order: its start and end in the article, and its start here.
+    pieces: list[tuple[int, int, int]]
+
+    def span_of(self, start: int, end: int) -> tuple[int, int] | None:
+        """Where the kept part of a span of the article stands in `text`. None if it was all cut."""
+        parts = [
+            (max(start, left) - left + here, min(end, right) - left + here)
+            for left, right, here in self.pieces
+            if left < end and start < right
+        ]
+        return (parts[0][0], parts[-1][1]) if parts else None
+
+
 def excerpt(
     article: str,
     numbers: Sequence[tuple[int, float]],
     budget: int,
     count_tokens: Callable[[list[str]], list[int]],
-) -> str:
+) -> Excerpt:
     """The date, and the words of highest priority that fit in `budget` tokens. `...` marks a gap.
 
     Each of `numbers` is an offset in the article, and the log probability that it is the answer.
@@ -44,7 +60,7 @@ def excerpt(
     date_cost, *costs = count_tokens([date, *(" " + words[index][0] for index in best)])
     tokens_left = budget - date_cost
     if tokens_left < 0 or not body:
-        return ""
+        return Excerpt("", [])
     kept: set[int] = set()
     for index, cost in zip(best, costs, strict=True):
         # The mark for a gap costs a token. A word may open a gap, close one, or do both.
@@ -54,9 +70,15 @@ def excerpt(
             break
         kept.add(index)
 
-    pieces = [date]
+    text, pieces = date.strip(), []
+    if text:
+        # The time of day, which is left out, comes after the numbers that can be evidence.
+        start = article.index(dateline.strip())
+        pieces.append((start, start + len(text), 0))
     for index in sorted(kept):
         if index > 0 and index - 1 not in kept:
-            pieces.append("...")
-        pieces.append(words[index][0])
-    return " ".join(pieces).strip()
+            text += " ..." if text else "..."
+        text += " " if text else ""
+        pieces.append((*words[index].span(), len(text)))
+        text += words[index][0]
+    return Excerpt(text, pieces)

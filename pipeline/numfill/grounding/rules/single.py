@@ -28,12 +28,17 @@ def restated(mention: Mention, blank: Blank) -> Iterator[Proposal]:
     """The same number, in digits, with or without a change of scale."""
     quantity, sources = mention.quantity, (mention,)
     same_scale = quantity.scale == blank.scale
+    can_rescale = not same_scale and mention.amount > 0 and suits_scale(mention, blank)
     kind = "words" if quantity.text[-1].isalpha() else "copy"
     if not same_scale:
         kind = "off_scale"
     elif _is_in_another_unit(mention, blank):
         kind = "off_unit"
 
+    if can_rescale and min(quantity.scale, blank.scale) > 1:
+        # Both state a scale, so `£1.4bn` gives 1400 for `£____m`, and never 1.4.
+        yield Proposal("rescaled", at_scale(mention, blank.scale), sources)
+        return
     if mention.amount < 0:
         yield from _with_and_without_sign(mention, blank, kind)
     elif quantity.digits:
@@ -47,7 +52,7 @@ def restated(mention: Mention, blank: Blank) -> Iterator[Proposal]:
                 yield Proposal("part", call("Copy", part), sources)
     elif same_scale or blank.scale == 1:
         yield Proposal(kind, as_written(mention), sources)
-    if not same_scale and mention.amount > 0 and suits_scale(mention, blank):
+    if can_rescale:
         yield Proposal("rescaled", at_scale(mention, blank.scale), sources)
 
 
@@ -140,6 +145,10 @@ def _one_more_or_less(mention: Mention, blank: Blank) -> Iterator[Proposal]:
     # She has two children, so the headline announces her 3rd.
     if blank.context.unit == "ordinal" and amount.denominator == 1 and amount < 100:
         yield Proposal("next", call("Add", written, "1"), sources)
+        return
     # Nine died, and the headline names one of them: `Mayor, 8 Others Die`.
     if blank.context.after[0].stem == "other" and amount > 2 and not mention.is_year:
         yield Proposal("next", call("Subtract", written, "1"), sources)
+    # The article names one of them, as in `Texas and 16 other states`, and the headline counts all.
+    elif mention.context.after[0].stem == "other" and amount.denominator == 1 and blank.scale == 1:
+        yield Proposal("sum", call("Add", written, "1"), sources)

@@ -1,0 +1,1 @@
+"""A frozen masked model reads the rows that the ranker is unsure of, and a head reranks them."""

@@ -1,0 +1,57 @@
+"""Run the frozen model in ONNX Runtime. Loads no torch."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from numfill.reranking.passages import Passage
+
+Array = NDArray[np.float32]
+
+
+class Reading(NamedTuple):
+    """What the model made of one passage. `heads` counts the attention heads of every layer."""
+
+    # For each token of the vocabulary, its log probability at the mask.
+    log_probs: Array
+    # tokens x width
+    states: Array
+    # Each of these is heads x tokens: how much the mask attends to each token, and how much each
+    # token attends to the mask and to the whole headline.
+    from_mask: Array
+    to_mask: Array
+    to_headline: Array
+
+
+class Encoder:
+    """Reads one passage on one thread, so callers run several at once.
+
+    That is quicker than sharing a passage between threads, and no row can affect another's result.
+    """
+
+    def __init__(self, model: Path | bytes) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+
+    def read(self, passage: Passage) -> Reading:
+        names = ["log_probs", "states", "from_mask", "to_targets"]
+        log_probs, states, from_mask, to_targets = self.outputs(passage, names)
+        to_mask, to_headline = to_targets.transpose(2, 0, 1)
+        return Reading(log_probs[0], states, from_mask[:, 0], to_mask, to_headline)
+
+    def outputs(self, passage: Passage, names: list[str]) -> list[Array]:
+        targets = np.zeros((len(passage.ids), 2), dtype=np.float32)
+        targets[passage.mask_index, 0] = 1
+        # The start token and the line break are left out: heads with nothing to find rest there.
+        targets[1 : passage.headline_length - 1, 1] = 1
+        inputs = {
+            "ids": np.array(passage.ids, dtype=np.int64),
+            "mask_index": np.array([passage.mask_index], dtype=np.int64),
+            "targets": targets,
+        }
+        return list(self._session.run(names, inputs))

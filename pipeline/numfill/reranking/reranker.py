@@ -1,0 +1,72 @@
+"""The fitted reranker: which rows it reads, and how it changes their shortlists."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from numfill.corpora.records import Candidate, Shortlist
+from numfill.grounding.shortlisting import shortlist_of
+from numfill.reranking.extracting import Extractor, ShortlistedRow
+from numfill.reranking.features import FEATURES_VERSION, Features
+from numfill.reranking.head import Head, heads_from_bytes, heads_to_bytes
+from numfill.storage import formats
+from numfill.storage.atomic import atomic_write
+from numfill.storage.versioning import newer_numfill
+
+SETTINGS_FILE, HEADS_FILE = "reranker.json", "heads.safetensors"
+
+
+@dataclass(frozen=True)
+class Reranker:
+    """Averages its heads' scores. Without heads, it ranks by the plain scores."""
+
+    # The `ModelSettings` that find the frozen model again, and its `ModelSource.identity`.
+    model: dict[str, Any]
+    identity: dict[str, str]
+    max_tokens: int
+    threshold: float
+    heads: Sequence[Head] = ()
+
+    def reads(self, shortlist: Shortlist) -> bool:
+        """Whether the ranker is unsure enough for the model to be worth its time."""
+        return self.threshold == 1 or math.exp(shortlist.candidates[0].log_prob) < self.threshold
+
+    def rerank(self, rows: Sequence[ShortlistedRow], extractor: Extractor) -> list[Shortlist]:
+        features = extractor.extract([row for row in rows if self.reads(row[1])])
+        return self.rescore([shortlist for _, shortlist in rows], list(features))
+
+    def rescore(
+        self, shortlists: Sequence[Shortlist], features: Sequence[Features]
+    ) -> list[Shortlist]:
+        """`features` are those of the rows that it reads. The others stay as they are."""
+        remaining = iter(features)
+        return [
+            self._rescored(shortlist, next(remaining)) if self.reads(shortlist) else shortlist
+            for shortlist in shortlists
+        ]
+
+    def _rescored(self, shortlist: Shortlist, features: Features) -> Shortlist:
+        by_head = [head.scores(features) for head in self.heads] or [features.plain_scores]
+        scores = np.mean(by_head, axis=0, dtype=np.float64)
+        log_probs = (scores - np.logaddexp.reduce(scores)).tolist()
+        derivations = list(map(Candidate.with_log_prob, shortlist.derivations, log_probs))
+        size = len(shortlist.candidates)
+        return shortlist_of(shortlist.id, derivations, size, shortlist.candidates_version)
+
+    def save(self, folder: Path) -> None:
+        settings = {name: value for name, value in vars(self).items() if name != "heads"}
+        formats.RERANKER.write(folder / SETTINGS_FILE, settings | {"features": FEATURES_VERSION})
+        with atomic_write(folder / HEADS_FILE, binary=True) as out:
+            out.write(heads_to_bytes(self.heads))
+
+    @classmethod
+    def load(cls, folder: Traversable) -> Self:
+        settings = formats.RERANKER.read(folder / SETTINGS_FILE)
+        if settings.pop("features") != FEATURES_VERSION:
+            raise newer_numfill(folder / SETTINGS_FILE)
+        return cls(**settings, heads=heads_from_bytes((folder / HEADS_FILE).read_bytes()))
