@@ -20,7 +20,7 @@ unexport RECIPE SET SITE
 ON_RECIPE = printf '%s' "$$NUMFILL_SET" | xargs $(BIN)/numfill $(1) "$$NUMFILL_RECIPE"
 
 .DEFAULT_GOAL := help
-.PHONY: help install demo run status fetch plan slurm test test-slow test-cluster test-all test-oldest lint bench $(STAGES)
+.PHONY: help install demo run status fetch plan slurm test test-slow test-cluster test-all test-oldest lint bench bench-fill builtin $(STAGES)
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-12s %s\n", $$1, $$2}' Makefile
@@ -80,6 +80,14 @@ test-oldest: $(INSTALLED) ## Run the tests on the oldest versions that pyproject
 bench: $(INSTALLED) ## Time training and inference against TRL and generate
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[bench]'
 	$(BIN)/python benchmarks/speed.py
+
+bench-fill: $(INSTALLED) ## Time the built-in model against the fill-mask pipeline and ONNX Runtime
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[bench]'
+	$(BIN)/python benchmarks/fill.py
+
+builtin: $(INSTALLED) ## Fit the built-in model again, and put it in the package
+	$(BIN)/numfill run quick
+	$(BIN)/python -m numfill.runs.builtin runs/quick
 
 lint: $(INSTALLED) ## Run ruff, import-linter and mypy
 	$(BIN)/ruff check .

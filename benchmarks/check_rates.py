@@ -11,13 +11,15 @@ import argparse
 import json
 import random
 from decimal import Decimal
+from itertools import repeat
 from pathlib import Path
 
 from numfill.checking.blanking import blank_each_number
 from numfill.checking.support import support_for
 from numfill.corpora.records import BLANK, Headline, Reply, Shortlist
-from numfill.grounding.case import Case
+from numfill.grounding.case import Case, reply_of_ranker
 from numfill.runs.finished import open_finished_run
+from numfill.runs.fitted import FittedModel
 from numfill.storage.json_files import read_records
 from numfill.text.numerals import numbers_in, same_number, value_of
 from numfill.text.sentences import split_dateline
@@ -41,13 +43,17 @@ def stated_numbers(row: Headline, rng: random.Random) -> dict[str, str]:
     return stated
 
 
-def stored_cases(run_dir: Path, split: str, candidates_version: int) -> list[Case]:
-    kinds = {"prepare": Headline, "infer": Reply, "shortlist": Shortlist.from_json}
-    files = (read_records(run_dir / stage / f"{split}.jsonl", kinds[stage]) for stage in kinds)
-    return [
-        Case(row, reply, shortlist.candidates, candidates_version)
-        for row, reply, shortlist in zip(*files, strict=True)
-    ]
+def stored_cases(run_dir: Path, split: str, run: FittedModel) -> list[Case]:
+    def read(stage: str, record_type) -> list:
+        return list(read_records(run_dir / stage / f"{split}.jsonl", record_type))
+
+    def candidates(stage: str) -> list:
+        return [shortlist.candidates for shortlist in read(stage, Shortlist.from_json)]
+
+    rows, ranked = read("prepare", Headline), candidates("shortlist")
+    replies = read("infer", Reply) if run.predictor else map(reply_of_ranker, rows, ranked)
+    reranked = candidates("rerank") if run.reranker else repeat(())
+    return list(map(Case, rows, replies, ranked, repeat(run.chooser.candidates_version), reranked))
 
 
 def main() -> None:
@@ -59,7 +65,7 @@ def main() -> None:
     run = open_finished_run(options.run_dir)
     rng, chooser = random.Random(0), run.chooser
     flags: dict[str, list[bool]] = {"true": [], "invented": [], "swapped": []}
-    for case in stored_cases(options.run_dir, options.split, chooser.candidates_version):
+    for case in stored_cases(options.run_dir, options.split, run):
         masked = case.row.masked_headline
         for kind, number in stated_numbers(case.row, rng).items():
             headline = masked.replace(BLANK, number)

@@ -9,6 +9,7 @@ from statistics import median
 
 import torch
 from speed_inference import BATCH, Contest
+from speed_masked import time_masked_training
 from speed_training import time_training
 
 from numfill.corpora.readers import read_gold, read_problems
@@ -24,6 +25,7 @@ RATIOS = {
     "train_vs_trl_tuned": ("ours", "trl_tuned"),
     "train_share_of_peak": ("ours", "matrix_product"),
     "train_share_of_our_product": ("ours", "our_matrix_product"),
+    "masked_train_share_of_peak": ("masked", "masked_matrix_product"),
     "infer_vs_generate": ("infer_ours", "infer_generate"),
     "discover_vs_generate": ("discover_ours", "discover_generate"),
 }
@@ -36,7 +38,7 @@ def reference_or_fetched(reference: str, fetched: str) -> Path:
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    headlines = reference_or_fetched("numhg/train.json", "numhg/fold-1/train.csv")
+    headlines = reference_or_fetched("numhg/train.json", "numhg/fold-1/val.csv")
     problems = reference_or_fetched("maths/gsm8k_train.jsonl", "maths/gsm8k_train.parquet")
     parser.add_argument("--headlines", type=Path, default=headlines)
     parser.add_argument("--problems", type=Path, default=problems)
@@ -62,6 +64,7 @@ def main() -> None:
 
     contestants = ["ours", "trl_tuned", "trl_default"]
     rates, memory = time_training(source, encoder, rows, rounds, contestants)
+    masked_rates, memory["masked"] = time_masked_training(rows, rounds)
     contest = Contest(source, family)
     for turn in range(rounds):
         part = rows[turn * ROWS_A_ROUND :][:ROWS_A_ROUND]
@@ -70,7 +73,7 @@ def main() -> None:
             [family.prompt_ids(few_shot.messages(p.question)) for p in problems[turn::rounds]],
             [family.target_ids(word) for word in few_shot.reply_words.values()],
         )
-    rates |= contest.rates
+    rates |= masked_rates | contest.rates
 
     ratios = {
         name: spread([a / b for a, b in zip(rates[ours], rates[theirs], strict=True)])

@@ -40,15 +40,15 @@ def time_training(
         file.write_text(json.dumps(encoded))
         workers = {}
         for name in names:
-            workers[name] = stack.enter_context(_start(name, source, file))
-            _step_result(workers[name], file)  # The first step only warms up.
+            workers[name] = stack.enter_context(start_worker(name, source, file))
+            step_result(workers[name], file)  # The first step only warms up.
         for step in range(1, rounds + 1):
             tokens = sum(len(p) + len(t) for p, t in encoded[BATCH * step : BATCH * (step + 1)])
-            for name, rate in _matrix_products(source, model.config, tokens).items():
+            for name, rate in matrix_products(source, model.config, tokens).items():
                 rates[name].append(rate)
             for name, worker in workers.items():
                 print(file=worker.stdin, flush=True)  # An empty line starts its next step.
-                seconds, peak = _step_result(worker, file)
+                seconds, peak = step_result(worker, file)
                 # A forward and a backward pass take 6 operations for each weight and token.
                 rates[name].append(6 * weights * tokens / seconds / 1e9)
                 memory[name] = round(peak / 1e9, 2)
@@ -56,7 +56,7 @@ def time_training(
     return rates, memory
 
 
-def _start(name: str, source: ModelSource, file: Path) -> subprocess.Popen:
+def start_worker(name: str, source: ModelSource, file: Path) -> subprocess.Popen:
     script = Path(__file__).with_name("speed_training_worker.py")
     with file.with_suffix(".log").open("a") as log:
         command = [sys.executable, script, name, source.location, file]
@@ -64,14 +64,14 @@ def _start(name: str, source: ModelSource, file: Path) -> subprocess.Popen:
         return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=log, text=True)
 
 
-def _step_result(worker: subprocess.Popen, file: Path) -> list[float]:
+def step_result(worker: subprocess.Popen, file: Path) -> list[float]:
     line = worker.stdout.readline()
     if not line:
         sys.exit(file.with_suffix(".log").read_text())
     return [float(number) for number in line.split()]
 
 
-def _matrix_products(source: ModelSource, config, tokens: int) -> dict[str, float]:
+def matrix_products(source: ModelSource, config, tokens: int) -> dict[str, float]:
     """GFLOP/s for a step's tokens through one feed-forward matrix, by torch.mm and by numfill."""
     tensor_options = {
         "device": "cuda" if torch.cuda.is_available() else "cpu",

@@ -1,7 +1,7 @@
 """Train with one trainer, for speed_training.py: `speed_training_worker.py NAME MODEL ROWS_FILE`.
 
-NAME is `ours`, a key of `TRL_SETTINGS`, or other settings for TRL as JSON. After each step, the
-worker prints the step's seconds and its peak memory, then waits for a line on standard input.
+NAME is `ours`, `masked`, a key of `TRL_SETTINGS`, or other settings for TRL as JSON. After each
+step, the worker prints its seconds and the peak memory, then waits for a line on standard input.
 """
 
 import json
@@ -38,6 +38,17 @@ def train_ours(model: str, rows: list, folder: Path) -> None:
     fine_tune(job, [TrainingRow(*row_at[index]) for index in range(len(rows))])
 
 
+def train_masked(rows: list, folder: Path) -> None:
+    from numfill.models.source import find_model
+    from numfill.runs.recipe_files import load_recipe
+    from numfill.training.fine_tuning import fine_tune
+    from numfill.training.job import ChoiceRow, TrainingJob
+
+    recipe = load_recipe("cpu")
+    job = TrainingJob(find_model(recipe.model), recipe.train, 0, folder, "bench")
+    fine_tune(job, [ChoiceRow(**row) for row in rows])
+
+
 def train_trl(model: str, rows: list, folder: Path, settings: dict) -> None:
     import datasets
     import torch
@@ -67,7 +78,7 @@ def main() -> None:
     import torch
     from torch.optim.optimizer import register_optimizer_step_post_hook
 
-    from numfill.models.packing.allocator import keep_freed_memory
+    from numfill.models.allocator import keep_freed_memory
     from numfill.process_setup import claim_process
 
     claim_process()
@@ -92,6 +103,8 @@ def main() -> None:
     rows, folder = json.loads(Path(file).read_text()), Path(file).with_name("output")
     if name == "ours":
         train_ours(model, rows, folder)
+    elif name == "masked":
+        train_masked(rows, folder)
     else:
         if name != "trl_default":  # TRL has no such setting, but its users could do the same.
             keep_freed_memory()

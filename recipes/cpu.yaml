@@ -1,7 +1,8 @@
-# The most accurate recipe for a laptop. A ranker shortlists the numbers that the article supports,
-# and a masked model, which fills the blank in place, learns to choose among them.
+# The most accurate recipe for a laptop. It is `quick`, and beside it a masked model that is tuned
+# to choose among the shortlisted numbers. The answer is a blend of the two.
 model:
-  name: FacebookAI/roberta-base
+  name: FacebookAI/roberta-large
+  dtype: fastest
 data:
   train:
     - data/numhg/fold-1/val.csv
@@ -13,13 +14,16 @@ data:
 prompt:
   system: null
   headline: numfill:prompts/gap.txt
-  max_tokens: 112  # The words around the shortlisted numbers.
+  max_tokens: 128  # The words around the shortlisted numbers.
+rerank:
+  enabled: true
+  model: FacebookAI/roberta-large  # Named, so that model.name may be any masked model.
 train:
   objective: choose
   hardest_share: 0.5  # This half holds 95% of the ranker's mistakes.
-  frozen_layers: 4
-  learning_rate: 2.0e-5
+  frozen_layers: 8
+  learning_rate: 1.5e-5
   warmup_share: 0.06
   dropout: false
-  checkpoint_steps: 100
+  checkpoint_steps: 150
   log_steps: 25

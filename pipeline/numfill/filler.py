@@ -1,7 +1,9 @@
-"""Fill and check new headlines with a finished run. This module is numfill's Python API."""
+"""Fill and check new headlines with the built-in model or a run.
+
+This module is numfill's Python API.
+"""
 
 import datetime
-import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -16,6 +18,7 @@ from numfill.corpora.readers import with_one_blank
 from numfill.corpora.records import BLANK, Headline, Span
 from numfill.errors import NumfillError
 from numfill.grounding.case import Case
+from numfill.runs.builtin import open_builtin
 from numfill.runs.finished import open_finished_run
 from numfill.text.dates import DatedArticle, with_date
 from numfill.text.sentences import sentence_around
@@ -63,10 +66,17 @@ class Filler:
     Threads may share a Filler. They take turns with its model.
     """
 
-    def __init__(self, run_dir: str | PathLike[str]) -> None:
-        self._run = open_finished_run(Path(run_dir).expanduser())
-        # Neither a tokenizer nor an engine is safe to call from two threads at once.
-        self._model_lock = threading.Lock()
+    def __init__(
+        self, run_dir: str | PathLike[str] | None = None, *, ranker_only: bool = False
+    ) -> None:
+        """Without `run_dir`, the built-in model answers.
+
+        With `ranker_only`, no language model is downloaded or run, and fewer answers are right.
+        """
+        if run_dir is None:
+            self._model = open_builtin(ranker_only=ranker_only)
+        else:
+            self._model = open_finished_run(Path(run_dir).expanduser(), ranker_only=ranker_only)
 
     def __enter__(self) -> Self:
         return self
@@ -76,8 +86,7 @@ class Filler:
 
     def close(self) -> None:
         """Free the model's memory. A later call loads it again."""
-        with self._model_lock:
-            self._run.predictor.close()
+        self._model.close()
 
     def fill(self, news: str, headline: str, date: _Date = None) -> Filled:
         """The headline has one blank: three or more underscores. `date` wins over a dateline."""
@@ -94,7 +103,7 @@ class Filler:
             rows.append(
                 Headline(index, articles[-1].text, with_one_blank(headline, f"row {index}"))
             )
-        cases = self._cases(rows, with_shortlists=self._run.has_shortlists)
+        cases = self._model.cases(rows, with_shortlists=self._model.has_shortlists)
         return [self._filled(*each) for each in zip(cases, articles, strict=True)]
 
     def check(self, news: str, headline: str, date: _Date = None) -> list[Verdict]:
@@ -110,7 +119,7 @@ class Filler:
             if "___" in headline:
                 raise NumfillError(f"row {index}: a finished headline cannot hold a blank")
             verdicts.append([])
-            quantities = self._run.ranker.feature_set.quantities_in(headline)
+            quantities = self._model.ranker.feature_set.quantities_in(headline)
             for number in blank_each_number(headline, quantities):
                 article = _dated_article(news, [*own_date, date], index)
                 masked = with_one_blank(number.masked_headline, f"row {index}")
@@ -118,26 +127,15 @@ class Filler:
                 numbers.append((index, number, article))
 
         # Support is judged among candidates, so even a run that fills without them needs them here.
-        cases = self._cases(rows, with_shortlists=True)
+        cases = self._model.cases(rows, with_shortlists=True)
         for (index, number, article), case in zip(numbers, cases, strict=True):
-            supported, suggestion, spans = judge(number.digits, case, self._run.chooser)
+            supported, suggestion, spans = judge(number.digits, case, self._model.chooser)
             evidence = _evidence(article, spans)
             verdicts[index].append(Verdict(number.written, supported, suggestion, evidence))
         return verdicts
 
-    def _cases(self, rows: Sequence[Headline], *, with_shortlists: bool) -> list[Case]:
-        """Do for new rows what the `shortlist` and `infer` stages did for the run's rows."""
-        run = self._run
-        shortlists = [run.shortlist(row) if with_shortlists else [] for row in rows]
-        with self._model_lock:
-            replies, _ = run.predictor.answer(list(zip(rows, shortlists, strict=True)))
-        return [
-            Case(row, reply, shortlist, run.chooser.candidates_version)
-            for row, reply, shortlist in zip(rows, replies, shortlists, strict=True)
-        ]
-
     def _filled(self, case: Case, article: DatedArticle) -> Filled:
-        best = self._run.chooser.predict(case)
+        best = self._model.chooser.predict(case)
         headline = case.row.masked_headline.replace(BLANK, best.answer or BLANK)
         evidence = _evidence(article, best.evidence)
         return Filled(best.answer, headline, best.calculation, evidence, best.confidence)

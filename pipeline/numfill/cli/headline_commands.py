@@ -1,4 +1,4 @@
-"""Commands that use a finished run on new headlines."""
+"""Commands that use the built-in model, or a finished run, on new headlines."""
 
 import json
 import logging
@@ -12,13 +12,17 @@ import typer
 from numfill.errors import NumfillError
 from numfill.host import prints_to_stderr
 from numfill.progress import bars_hidden, progress
+from numfill.shipped import locate
 
 if TYPE_CHECKING:
     from numfill.corpora.records import Question, RowId
 
 log = logging.getLogger(__name__)
 
-RunDir = Annotated[Path, typer.Argument(metavar="RUN_DIR", help="A finished run.")]
+RunDir = Annotated[
+    str | None,
+    typer.Argument(metavar="[RUN_DIR]", help="A finished run. Without it, the built-in model."),
+]
 File = Annotated[str | None, typer.Argument(metavar="[FILE]", help="Articles and headlines.")]
 News = Annotated[str | None, typer.Option(metavar="TEXT", help="One article, instead of FILE.")]
 OneHeadline = Annotated[str | None, typer.Option(metavar="TEXT", help="That article's headline.")]
@@ -26,16 +30,21 @@ Date = Annotated[
     str | None,
     typer.Option(metavar="TEXT", help="The article's date. In FILE, for rows that have no `date`."),
 ]
+RankerOnly = Annotated[
+    bool,
+    typer.Option("--ranker-only", help="Use no language model: no download, but more errors."),
+]
 _Answer = TypeVar("_Answer")
 _BATCH_ROWS = 256
 
 
 def predict(
-    run_dir: RunDir,
+    run_dir: RunDir = None,
     file: File = None,
     news: News = None,
     headline: OneHeadline = None,
     date: Date = None,
+    ranker_only: RankerOnly = False,
 ) -> None:
     """Fill the blank in each headline.
 
@@ -43,25 +52,27 @@ def predict(
 
     \b
     Examples:
-      numfill predict runs/demo numfill:data/sample/test.json
-      numfill predict runs/demo --headline 'Ferry Fire Hurts ____' \\
+      numfill predict --headline 'Ferry Fire Hurts ____' \\
           --news 'A ferry fire hurt 14 people.'
+      numfill predict runs/demo numfill:data/sample/test.json
     """
     from numfill.corpora.readers import read_blanked_headlines
     from numfill.filler import Filler
 
+    run_dir, file = _run_and_file(run_dir, file, has_one_headline=headline is not None)
     rows = _given_rows(file, news, headline, date, read_blanked_headlines)
-    with Filler(run_dir) as filler:
+    with Filler(run_dir, ranker_only=ranker_only) as filler:
         for row_id, filled in _answers(rows, filler.fill_many):
             _print_line(row_id, asdict(filled))
 
 
 def check(
-    run_dir: RunDir,
+    run_dir: RunDir = None,
     file: File = None,
     news: News = None,
     headline: OneHeadline = None,
     date: Date = None,
+    ranker_only: RankerOnly = False,
 ) -> None:
     """Check each number in a headline against its article.
 
@@ -69,15 +80,16 @@ def check(
 
     \b
     Example:
-      numfill check runs/demo --headline 'Ferry Fire Hurts 41' \\
+      numfill check --headline 'Ferry Fire Hurts 41' \\
           --news 'A ferry fire hurt 14 people.'
     """
     from numfill.corpora.readers import read_finished_headlines
     from numfill.filler import Filler
 
+    run_dir, file = _run_and_file(run_dir, file, has_one_headline=headline is not None)
     rows = _given_rows(file, news, headline, date, read_finished_headlines)
     numbers = flagged = without_numbers = 0
-    with Filler(run_dir) as filler:
+    with Filler(run_dir, ranker_only=ranker_only) as filler:
         for row_id, verdicts in _answers(rows, filler.check_many):
             if not verdicts:
                 without_numbers += 1
@@ -92,6 +104,17 @@ def check(
         numbers,
         without_numbers,
     )
+
+
+def _run_and_file(
+    first: str | None, second: str | None, *, has_one_headline: bool
+) -> tuple[str | None, str | None]:
+    """Either argument may be left out, so a single one is told apart by what it names."""
+    if first is None or second is not None:
+        return first, second
+    path = locate(first)
+    is_a_run = path.is_dir() or (has_one_headline and not path.exists())
+    return (first, None) if is_a_run else (None, first)
 
 
 def _given_rows(

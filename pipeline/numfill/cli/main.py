@@ -65,7 +65,7 @@ def _global_options(
 ) -> None:
     """Fill the blanked number in a news headline, or check a headline's numbers.
 
-    Start with `numfill run demo`. `numfill COMMAND --help` has examples.
+    `predict` and `check` work at once. `numfill COMMAND --help` has examples.
     """
 
 

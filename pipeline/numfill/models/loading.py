@@ -59,10 +59,15 @@ def _load_pretrained(source: ModelSource, auto_class: Any) -> Any:
 
 
 def computes_in_bfloat16(source: ModelSource) -> bool:
-    """`auto` means float32 on a CPU, where bfloat16 can be several times slower."""
-    if source.settings.dtype == "auto":
-        return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
-    return source.settings.dtype == "bfloat16"
+    """On a CPU without instructions for it, bfloat16 is several times slower than float32."""
+    dtype = source.settings.dtype
+    if dtype not in ("auto", "fastest"):
+        return dtype == "bfloat16"
+    if torch.cuda.is_available():
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    # The oldest versions of torch that numfill admits cannot say, and so stay in float32.
+    capabilities = getattr(torch.cpu, "get_capabilities", dict)()
+    return dtype == "fastest" and bool(capabilities.get("avx512_bf16"))
 
 
 def load_model(source: ModelSource, family: Family, dtype: torch.dtype) -> Any:

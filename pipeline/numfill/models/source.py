@@ -13,6 +13,17 @@ _CONFIG = "config.json"
 _CONFIG_AND_TOKENIZER_FILES = ("*.json", "*.jinja", "*.model", "*.txt", "*.tiktoken")
 
 
+class HubError(NumfillError):
+    """The Hub did not supply a model. A caller may have better advice than this gives."""
+
+    def __init__(self, name: str, cause: object) -> None:
+        self.cause = str(cause).strip().partition("\n")[0]
+        super().__init__(
+            f"{name}: not a model folder, and the Hub did not supply it ({self.cause}). Check the "
+            "name, or run `numfill fetch RECIPE` where the Hub can be reached."
+        )
+
+
 @dataclass(frozen=True)
 class ModelSource:
     """A local folder, which has no `commit`, or a Hub model pinned to one commit."""
@@ -70,7 +81,7 @@ class ModelSource:
                 )
             )
         except Exception as error:  # The Hub client passes on its HTTP library's errors.
-            raise _unavailable(self.location, error) from error
+            raise HubError(self.location, error) from error
 
     def _patterns(self) -> list[str]:
         pickles = ["pytorch_model*.bin"] if self.settings.allow_pickle else []
@@ -91,7 +102,7 @@ def find_model(settings: ModelSettings) -> ModelSource:
         if not isinstance(config, str):
             config = hf_hub_download(settings.name, _CONFIG, revision=settings.revision)
     except Exception as error:  # The Hub client passes on its HTTP library's errors.
-        raise _unavailable(settings.name, error) from error
+        raise HubError(settings.name, error) from error
     commit = Path(config).parent.name  # The Hub's cache names each snapshot after its commit.
     return ModelSource(settings.name, commit, settings)
 
@@ -102,17 +113,11 @@ def stored_model(source: ModelSource) -> dict[str, Any]:
     return source.settings.model_dump() | {"name": name, "revision": source.commit}
 
 
-def find_unchanged_model(settings: ModelSettings, identity: object, run_dir: Path) -> ModelSource:
+def find_unchanged_model(
+    settings: ModelSettings, identity: object, made: Path | str
+) -> ModelSource:
     """Find the model that a run was made with, and refuse it if it no longer has `identity`."""
     source = find_model(settings)
     if source.identity() != identity:
-        raise NumfillError(f"{source.location}: this model has changed since {run_dir} was made")
+        raise NumfillError(f"{source.location}: this model has changed since {made} was made")
     return source
-
-
-def _unavailable(name: str, error: Exception) -> NumfillError:
-    cause = str(error).strip().partition("\n")[0]
-    return NumfillError(
-        f"{name}: not a model folder, and the Hub did not supply it ({cause}). Check the name, "
-        "or run `numfill fetch RECIPE` where the Hub can be reached."
-    )

@@ -1,13 +1,14 @@
 """Make a model's int8 form once, and keep it in the cache."""
 
 import logging
+from collections.abc import Callable
 
 from filelock import FileLock
 from safetensors import SafetensorError
 
 from numfill.corpora.records import BLANK, Headline, Shortlist
 from numfill.errors import NumfillError
-from numfill.models.source import ModelSource
+from numfill.models.source import HubError, ModelSource
 from numfill.reranking.encoder import Encoder
 from numfill.reranking.passages import PassageWriter
 from numfill.storage.atomic import atomic_write, remove_drafts
@@ -43,16 +44,16 @@ def require_roberta(source: ModelSource, max_tokens: int) -> None:
         raise NumfillError(f"{source.location} holds {window} tokens. Lower rerank.max_tokens.")
 
 
-def quantized_encoder(source: ModelSource) -> Encoder:
-    """The cached file holds the tokenizer too, so the original weights are not needed again."""
-    name = f"v{_GRAPH_VERSION}-{digest(source.identity()['content'])[:16]}.onnx"
+def quantized_encoder(identity: dict[str, str], find_source: Callable[[], ModelSource]) -> Encoder:
+    """The cached file holds the tokenizer too, so only the first call looks for the model."""
+    name = f"v{_GRAPH_VERSION}-{digest(identity['content'])[:16]}.onnx"
     path = cache_dir() / "int8" / name
     if not path.is_file():
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.parent / ".lock"):
             remove_drafts(path.parent)
             if not path.is_file():  # Another process may have made it while this one waited.
-                graph = build_graph(source, quantized=True)
+                graph = build_graph(find_source(), quantized=True)
                 with atomic_write(path, binary=True) as out:
                     out.write(graph)
                 del graph
@@ -65,14 +66,13 @@ def quantized_encoder(source: ModelSource) -> Encoder:
 def build_graph(source: ModelSource, *, quantized: bool) -> bytes:
     from numfill.reranking.roberta import RobertaGraph
 
-    log.info("Preparing %s, which is done once.", source.location)
+    log.info("Getting %s ready. This is needed only once.", source.location)
     folder, config = source.download(), source.config()
     for name in (_WEIGHTS, _TOKENIZER):
         if not (folder / name).is_file():
-            raise NumfillError(
-                f"{source.location}: there is no {name} in {folder}. A Hub model's files are "
-                "downloaded unless HF_HUB_OFFLINE is set."
-            )
+            if source.commit:  # Offline, the Hub's client settles for what it has.
+                raise HubError(source.location, f"its {name} is not in the cache")
+            raise NumfillError(f"{folder}: reranking needs a {name} here")
     metadata = {"tokenizer": (folder / _TOKENIZER).read_text(encoding="utf-8")}
     try:
         plain = RobertaGraph(folder / _WEIGHTS, config, quantized=quantized).serialize(metadata)

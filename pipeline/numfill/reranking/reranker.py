@@ -10,10 +10,14 @@ from typing import Any, Self
 import numpy as np
 
 from numfill.corpora.records import Candidate, Shortlist
+from numfill.errors import NumfillError
 from numfill.grounding.shortlisting import shortlist_of
+from numfill.models.source import HubError, ModelSource, find_unchanged_model
+from numfill.recipe import ModelSettings
 from numfill.reranking.extracting import Extractor, ShortlistedRow
 from numfill.reranking.features import FEATURES_VERSION, Features
 from numfill.reranking.head import Head, heads_from_bytes, heads_to_bytes
+from numfill.reranking.quantizing import quantized_encoder
 from numfill.storage import formats
 from numfill.storage.atomic import atomic_write
 from numfill.storage.versioning import newer_numfill
@@ -31,6 +35,19 @@ class Reranker:
     max_tokens: int
     threshold: float
     heads: Sequence[Head] = ()
+
+    def open_extractor(self) -> Extractor:
+        def find_source() -> ModelSource:
+            return find_unchanged_model(ModelSettings(**self.model), self.identity, "the reranker")
+
+        try:
+            return Extractor(quantized_encoder(self.identity, find_source), self.max_tokens)
+        except HubError as error:
+            raise NumfillError(
+                f"{self.model['name']} is downloaded on first use, and the Hugging Face Hub did "
+                f"not supply it ({error.cause}). Try again with a network, or add --ranker-only "
+                "(in Python, ranker_only=True), which needs no download but is right less often."
+            ) from error
 
     def reads(self, shortlist: Shortlist) -> bool:
         """Whether the ranker is unsure enough for the model to be worth its time."""

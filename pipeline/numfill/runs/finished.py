@@ -1,12 +1,11 @@
 """Open a finished run from its folder alone, wherever it has been moved."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pydantic import TypeAdapter
 
-from numfill.corpora.records import Candidate, Headline
+from numfill.errors import NumfillError
 from numfill.extras import is_installed
 from numfill.grounding.chooser import Chooser
 from numfill.grounding.ranker import Ranker
@@ -14,6 +13,8 @@ from numfill.grounding.versions import FeatureSet
 from numfill.inference.settings import InferenceSettings
 from numfill.models.source import ModelSource, find_unchanged_model
 from numfill.recipe import InferStageSettings, ModelSettings, ShortlistSettings, VllmSettings
+from numfill.reranking.reranker import Reranker
+from numfill.runs.fitted import FittedModel
 from numfill.runs.manifest import Manifest, unchanged_stage, whole_stage
 from numfill.storage import formats
 
@@ -21,32 +22,33 @@ if TYPE_CHECKING:
     from numfill.inference.predictor import Predictor
 
 
-@dataclass(frozen=True)
-class FinishedRun:
-    predictor: "Predictor"
-    # Whether the run had the `shortlist` stage. If it did not, `ranker` is an untrained one.
-    has_shortlists: bool
-    ranker: Ranker
-    shortlist_size: int
-    chooser: Chooser
-
-    def shortlist(self, row: Headline) -> list[Candidate]:
-        return self.ranker.shortlist(row, self.shortlist_size).candidates
-
-
-def open_finished_run(folder: Path) -> FinishedRun:
+def open_finished_run(folder: Path, *, ranker_only: bool = False) -> FittedModel:
     """Raises if a stage has run again since `postprocess`, whose weights would then not fit it."""
     postprocess = whole_stage(folder, "postprocess")
-    infer = unchanged_stage(postprocess, "infer", folder)
+    stages = dict.fromkeys(name.partition("/")[0] for name in postprocess.inputs)
+    # Answering needs none of the run's rows, so a user may have deleted `prepare`.
+    used = {
+        name: unchanged_stage(postprocess, name, folder) for name in stages if name != "prepare"
+    }
     chooser = Chooser.load(folder / "postprocess" / "chooser.json")
-    has_shortlists = any(name.startswith("shortlist/") for name in postprocess.inputs)
-    if has_shortlists:
-        size = unchanged_stage(postprocess, "shortlist", folder).settings["size"]
+    if "shortlist" in used:
+        size = used["shortlist"].settings["size"]
         ranker = Ranker.load(folder / "shortlist" / "ranker.json")
+    elif ranker_only:
+        raise NumfillError(f"{folder}: this run fitted no ranker, so that cannot answer alone")
     else:
         size = ShortlistSettings().size
         ranker = Ranker(FeatureSet(chooser.candidates_version))
-    return FinishedRun(_open_predictor(folder, infer), has_shortlists, ranker, size, chooser)
+    if ranker_only and used.keys() & {"rerank", "infer"}:
+        return FittedModel.of_ranker(ranker, size)
+    return FittedModel(
+        ranker,
+        size,
+        chooser,
+        reranker=Reranker.load(folder / "rerank") if "rerank" in used else None,
+        predictor=_open_predictor(folder, used["infer"]) if "infer" in used else None,
+        has_shortlists="shortlist" in used,
+    )
 
 
 def _open_predictor(folder: Path, infer: Manifest) -> "Predictor":

@@ -52,7 +52,7 @@ def _run(work: Workspace) -> Outcome:
     source = find_model(recipe.reranker_model)
     identity, max_tokens = source.identity(), settings.max_tokens
     reranker = Reranker(stored_model(source), identity, max_tokens, settings.threshold)
-    extractor = Extractor(quantized_encoder(source), max_tokens)
+    extractor = Extractor(quantized_encoder(identity, lambda: source), max_tokens)
     outcome = Outcome()
 
     for split in ("train", *SPLITS):

@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 
+from numfill.models.allocator import keep_freed_memory
 from numfill.models.families.masked import MaskedFamily
 from numfill.models.family import Batch
 from numfill.training.job import ChoiceRow
@@ -21,6 +22,11 @@ class ChoiceTrainer(BaseTrainer):
 
     _family: MaskedFamily
     _rows: Sequence[ChoiceRow]
+
+    def train(self, *args: Any, **kwargs: Any) -> Any:
+        if self.args.use_cpu:
+            keep_freed_memory()
+        return super().train(*args, **kwargs)
 
     def make_batch(self, indices: list[int]) -> Batch:
         """A row's one label is its index, by which `compute_loss` finds its candidates."""

@@ -6,8 +6,8 @@ from typing import Any
 import torch
 import transformers
 
+from numfill.models.allocator import keep_freed_memory
 from numfill.models.family import IGNORED, Batch, Family
-from numfill.models.packing.allocator import keep_freed_memory
 from numfill.models.packing.lean_layers import use_lean_layers
 from numfill.models.packing.segments import (
     KVCache,
