@@ -1,14 +1,20 @@
-"""Training speed of the `cpu` recipe's masked model, against a matrix product of its shape."""
+"""Training speed of the `cpu` recipe's masked model, against a matrix product of its shape.
+
+`make bench` includes it. To run it alone: python benchmarks/speed_masked.py HEADLINES_FILE
+"""
 
 import json
+import operator
 import sys
 import tempfile
 from collections import defaultdict
 from dataclasses import asdict
 from pathlib import Path
+from statistics import median
 
 from speed_training import matrix_products, start_worker, step_result
 
+from numfill.corpora.readers import read_gold
 from numfill.corpora.records import Headline
 from numfill.grounding.ranker import Ranker
 from numfill.models.encoding import open_encoder
@@ -47,3 +53,9 @@ def time_masked_training(rows: list[Headline], rounds: int) -> tuple[dict[str, l
                 rates["masked"].append(operations_per_token * tokens / seconds / 1e9)
                 print(f"masked, round {step}: {rates['masked'][-1]:.1f} GFLOP/s", file=sys.stderr)
     return rates, round(peak / 1e9, 2)
+
+
+if __name__ == "__main__":
+    rates, memory = time_masked_training(read_gold(Path(sys.argv[1]))[:100], rounds=3)
+    shares = map(operator.truediv, rates["masked"], rates["masked_matrix_product"])
+    print(json.dumps({"masked_train_share_of_peak": median(shares), "gb": memory, **rates}))

@@ -28,6 +28,12 @@ def private_environment(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture
+def builtin_cache(tmp_path_factory, monkeypatch):
+    """One cache for every test that asks the built-in model, so that it is quantized once."""
+    monkeypatch.setenv("NUMFILL_CACHE", str(tmp_path_factory.getbasetemp() / "builtin-cache"))
+
+
 @pytest.fixture(scope="session")
 def shared():
     folder = ROOT.parent / "shared" / "data"

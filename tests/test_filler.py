@@ -36,6 +36,8 @@ def real_run(tmp_path_factory):
         f"data.train={SAMPLE / 'train.json'}",
         f"data.eval={rows}",
         "data.validation_rows=0",
+        "rerank.enabled=false",
+        "model.dtype=float32",
     ]
     run_stages(load_recipe("cpu", [*settings, f"run_dir={folder / 'run'}"]), ["postprocess"])
     return folder / "run"
@@ -145,6 +147,12 @@ def test_bad_input(numfill, real_run):
     assert "not a finished run" in numfill("predict", ".", blank, code=2).err
     edit_json(shutil.copytree(real_run, "copy") + "/postprocess/chooser.json", mode="none")
     assert "missing or altered" in numfill("predict", "copy", blank, code=2).err
+
+
+def test_a_run_without_a_ranker_cannot_answer_by_it(numfill, quick):
+    numfill("run", *quick, "train.enabled=false", "postprocess.mode=none")
+    refused = numfill("predict", RUN, SAMPLE / "test.json", "--ranker-only", code=2)
+    assert "fitted no ranker" in refused.err
 
 
 def test_a_run_that_was_retrained_but_not_finished_is_refused(numfill, quick):

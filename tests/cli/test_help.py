@@ -54,8 +54,8 @@ def test_every_command_has_an_example_of_itself(numfill):
 
 
 @pytest.mark.slow
-def test_every_headline_example_runs(numfill, quick, shared):
-    """They run in the order of `--help`, in one folder, but on tiny models."""
+def test_every_headline_example_runs(numfill, quick, shared, builtin_cache):
+    """They run in the order of `--help`, in one folder, and the demo on a tiny model."""
     shutil.copytree(shared / "qwen1/tiny", "Qwen/Qwen-7B-Chat")
     for words in COMMANDS:
         if words[0] != "qnli":

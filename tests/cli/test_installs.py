@@ -1,5 +1,6 @@
 """The command as users get it: from make, a wheel or git."""
 
+import json
 import os
 import site
 import subprocess
@@ -12,6 +13,8 @@ import pytest
 
 from numfill.stages.pipeline import STAGES
 from support.files import ROOT, RUN, load
+
+ONE_HEADLINE = ["--news", "Fire hurt 14 people and burnt 61 cars.", "--headline", "____ Cars Burn"]
 
 
 def call(*command):
@@ -31,6 +34,12 @@ def test_help_and_a_run_with_nothing_to_do_load_no_torch(numfill, quick):
         modules = imported_by(*arguments)
         assert "typer" in modules
         assert not modules & {"torch", "transformers", "datasets", "openai"}
+
+
+def test_the_built_in_model_answers_without_torch(builtin_cache):
+    modules = imported_by("predict", *ONE_HEADLINE)
+    assert "onnxruntime" in modules
+    assert not modules & {"torch", "transformers", "datasets", "openai"}
 
 
 def test_every_stage_is_a_command_and_a_make_target():
@@ -58,9 +67,10 @@ def install(requirement, folder):
 
 
 @pytest.mark.slow
-def test_a_wheel_runs_the_real_demo_outside_the_checkout(tmp_path):
+def test_a_wheel_answers_and_runs_the_real_demo_outside_the_checkout(tmp_path, builtin_cache):
     call(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT)
     command = install(next(tmp_path.glob("*.whl")), tmp_path / "env")
+    assert json.loads(call(command, "predict", *ONE_HEADLINE).stdout)["answer"] == "61"
     printed = call(command, "run", "demo").stdout
     assert "accuracy: " in printed
     assert len(Path(printed.split("submission: ")[1].strip()).read_text().splitlines()) == 13
@@ -68,8 +78,9 @@ def test_a_wheel_runs_the_real_demo_outside_the_checkout(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_git_install_runs_the_demo_outside_the_checkout(tmp_path, quick):
+def test_a_git_install_answers_and_runs_the_demo_elsewhere(tmp_path, quick, builtin_cache):
     command = install(f"git+{ROOT.as_uri()}", tmp_path / "env")
+    assert json.loads(call(command, "predict", *ONE_HEADLINE).stdout)["answer"] == "61"
     assert "submission: " in call(command, "run", *quick).stdout
 
 

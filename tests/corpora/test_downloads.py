@@ -18,7 +18,7 @@ from huggingface_hub import constants as hub_constants
 
 from numfill.corpora import public
 from numfill.corpora.downloads import download
-from support.files import SAMPLE, lines, load
+from support.files import SAMPLE, headline, lines, load
 
 GSM8K = "740312add88f781978c0658806c59bc2815b9866"
 METAMATH = "aa4f34d3d2d3231299b5b03d9b3e5a20da45aa18"
@@ -48,7 +48,7 @@ def pages():
             for p in ("train", "val", "test")
         },
         f"{SEMEVAL}/Train_Numerical_Reasoning.json": (SAMPLE / "train.json").read_bytes(),
-        f"{SEMEVAL}/Dev_Numerical_Reasoning.json": b'[{"news":"2","masked headline":"____","ans":2}]',
+        f"{SEMEVAL}/Dev_Numerical_Reasoning.json": json.dumps([headline(0)]).encode(),
         **{f"/datasets/openai/gsm8k/resolve/{GSM8K}/{name}": body for name, body in repo.items()},
         f"/datasets/meta-math/MetaMathQA/resolve/{METAMATH}/MetaMathQA-395K.json": (
             SAMPLE / "metamathqa.json"

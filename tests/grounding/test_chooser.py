@@ -6,6 +6,8 @@ from numfill.grounding.case import Case
 from numfill.grounding.chooser import MODES, Chooser, fit_chooser
 from numfill.report.calibration import score_confidence
 
+START = Chooser("grounded")
+
 
 def cases(count, *, ranker_knows, reply="7"):
     """Two candidates. The ranker's scores or the model's are true, and the other's are noise."""
@@ -23,7 +25,7 @@ def cases(count, *, ranker_knows, reply="7"):
 
 @pytest.mark.parametrize("ranker_knows", [True, False])
 def test_the_blend_trusts_who_knows_and_its_confidence_is_calibrated(ranker_knows):
-    chooser, _ = fit_chooser(list(cases(300, ranker_knows=ranker_knows, reply="10")), MODES)
+    chooser, _ = fit_chooser(list(cases(300, ranker_knows=ranker_knows, reply="10")), MODES, START)
     assert chooser.mode == "grounded"
     assert (chooser.blend[0] > chooser.blend[1] + 0.5) == ranker_knows
     fresh = list(cases(2000, ranker_knows=ranker_knows, reply="10"))
@@ -33,7 +35,7 @@ def test_the_blend_trusts_who_knows_and_its_confidence_is_calibrated(ranker_know
 
 
 def test_auto_keeps_a_model_that_needs_no_help():
-    chooser, correct = fit_chooser(list(cases(30, ranker_knows=True, reply="right")), MODES)
+    chooser, correct = fit_chooser(list(cases(30, ranker_knows=True, reply="right")), MODES, START)
     assert (chooser.mode, correct["none"]) == ("none", 30)
 
 

@@ -26,6 +26,9 @@ def candidates(news, headline, version=2):
             "Divide(4500000,100000)",
             "45 lakh",
         ),
+        ("It cost £2.3bn.", "It costs £____m", "2300", "Multiply(2.3,1000)", "2.3 billion"),
+        ("Ohio and 12 other states sued.", "____ States Sue", "13", "Add(12,1)", None),
+        ("Some 78% agree.", "Almost ____% Agree", "80", "Round(78,-1)", None),
         ("It has 85 000 cows.", "____ cows", "85,000", "Copy(85,000)", "85,000"),
         ("A tenth of pupils left.", "____% leave", "10", "Multiply(Trans(A tenth),100)", "10%"),
         (
@@ -59,6 +62,10 @@ def test_each_kind_has_its_calculation(news, headline, answer, calculation, rest
     found = next(each for each in candidates(news, headline) if each.answer == answer)
     assert (found.calculation, found.restated) == (calculation, restated)
     assert found.kind not in ("off_scale", "off_unit", "part")
+
+
+def test_digits_are_not_copied_from_one_stated_scale_to_another():
+    assert "2.3" not in [each.answer for each in candidates("It cost £2.3bn.", "It costs £____m")]
 
 
 @pytest.mark.parametrize(

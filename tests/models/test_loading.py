@@ -1,7 +1,8 @@
+import pytest
 import torch
 import transformers
 
-from numfill.models.loading import load_model, load_weights
+from numfill.models.loading import computes_in_bfloat16, load_model, load_weights
 from support.models import family_of, source_of
 
 
@@ -13,6 +14,15 @@ def test_t5s_gelu_is_replaced_by_torchs_equal_one(tiny_t5):
     assert any(isinstance(module, torch.nn.GELU) for module in fused.modules())
     batch = family.training_batch([[40, 41, 42]], [[50, 51]])
     torch.testing.assert_close(fused(**batch).logits, as_saved(**batch).logits)
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="a GPU decides the precision")
+@pytest.mark.parametrize("has_instructions", [True, False])
+def test_only_fastest_follows_the_processor(tiny_t5, monkeypatch, has_instructions):
+    capabilities = {"avx512_bf16": has_instructions}
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: capabilities, raising=False)
+    assert computes_in_bfloat16(source_of(tiny_t5, dtype="fastest")) == has_instructions
+    assert not computes_in_bfloat16(source_of(tiny_t5, dtype="auto"))
 
 
 def test_progress_bars_are_hidden_only_while_numfill_loads(tiny_chat, capfd):

@@ -20,6 +20,8 @@ JSON_FILES = {
     formats.QNLI_METRICS: "*/train/metrics.json",
     formats.QNLI_FINDINGS: "*/report/metrics.json",
 }
+# Formats that the first release did not have, as the release that added each one wrote it.
+LATER_FILES = {formats.RERANKER: "later/reranker.json"}
 EVERY_FORMAT = {name: value for name, value in vars(formats).items() if isinstance(value, Format)}
 
 
@@ -27,6 +29,8 @@ EVERY_FORMAT = {name: value for name, value in vars(formats).items() if isinstan
 def test_every_format_has_a_released_file_that_can_be_upgraded(stored_as):
     if stored_as in JSON_FILES:
         upgraded = [stored_as.read(path) for path in RUNS.glob(JSON_FILES[stored_as])]
+    elif stored_as in LATER_FILES:
+        upgraded = [stored_as.read(FORMAT1.parent / LATER_FILES[stored_as])]
     else:
         journals = RUNS.rglob(f"{stored_as.name}-v1-*.jsonl")
         upgraded = [stored_as.upgrade(value, 1) for path in journals for _, value in lines(path)]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
@@ -27,20 +27,6 @@ _ODDS_SMOOTHING = 1e-3
 _WRONG, _RIGHT = 0, 1
 
 
-class Blend(NamedTuple):
-    """The weights of `Case.blend_features` before fitting, which depend on what a run has."""
-
-    weights: Sequence[float]
-    # With one score there is nothing to blend, and fitting would only add noise.
-    is_fitted: bool
-
-    @classmethod
-    def of(cls, *, model: bool, reranker: bool) -> Self:
-        if model:
-            return cls((0.35, 0.2, 0.0, 0.0, 0.55) if reranker else Chooser.blend, is_fitted=True)
-        return cls((0.0, 0.0, 0.0, 0.0, 1.0) if reranker else (1.0, 0.0, 0.0, 0.0), is_fitted=False)
-
-
 @dataclass(frozen=True)
 class Chooser:
     """The default weights serve when there are no validation rows to fit them on."""
@@ -52,6 +38,15 @@ class Chooser:
     calibration: Sequence[float] = (1.0, -1.0, 0.0)
     # The version of the candidates that the weights were fitted with. New cases must use it too.
     candidates_version: int = CANDIDATES_VERSION
+
+    @classmethod
+    def unfitted(cls, candidates_version: int, *, model: bool, reranker: bool) -> Self:
+        """The default weights for a run, by which of these it has besides its ranker."""
+        if not reranker:
+            blend = cls.blend if model else (1.0, 0.0, 0.0, 0.0)
+            return cls("grounded", blend, cls.calibration, candidates_version)
+        blend = (0.35, 0.2, 0.0, 0.0, 0.55) if model else (0.0, 0.0, 0.0, 0.0, 1.0)
+        return cls("grounded", blend, (0.75, -0.5, 0.0, 0.15), candidates_version)
 
     def answer_probabilities(self, case: Case) -> dict[str, float]:
         """The blended probability of each answer."""
@@ -79,7 +74,10 @@ class Chooser:
         )
 
     def confidence_features(self, case: Case) -> Table:
-        """The chosen answer's log odds, whether it lacks a derivation, and a constant."""
+        """The chosen answer's log odds, whether it lacks a derivation, and a constant.
+
+        With a reranker, the ranker's own log odds follow: an answer is surer if the two agree.
+        """
         answer, reply = self.answer(case), case.reply
         if case.shortlist:
             probability = self.answer_probabilities(case).get(answer, 0.0)
@@ -87,9 +85,12 @@ class Chooser:
             probability = math.exp(reply.log_prob)
         else:
             probability = 0.5  # Nothing has scored this answer.
-        odds = (probability + _ODDS_SMOOTHING) / (1 - probability + _ODDS_SMOOTHING)
-        features = np.zeros((2, 3))
-        features[_RIGHT] = [math.log(odds), case.derivation_of(answer) is None, 1]
+        values = [_log_odds(probability), case.derivation_of(answer) is None, 1]
+        if case.reranked:
+            by_ranker = sum(math.exp(c.log_prob) for c in case.shortlist if c.answer == answer)
+            values.append(_log_odds(by_ranker))
+        features = np.zeros((2, len(values)))
+        features[_RIGHT] = values
         return features
 
     def save(self, path: Path) -> None:
@@ -114,39 +115,45 @@ class _HeldOut(NamedTuple):
 
 
 def fit_chooser(
-    cases: Sequence[Case], modes: Sequence[Mode], start: Blend
+    cases: Sequence[Case], modes: Sequence[Mode], start: Chooser
 ) -> tuple[Chooser, dict[Mode, int]]:
     """Return a chooser in the best of `modes`, and how many cases each mode got right.
 
     The counts are cross-validated, so that the fitted blend has no advantage over the other modes.
-    A tie goes to the earlier mode.
+    A tie goes to the earlier mode. With few cases, the weights stay near those of `start`.
     """
     held_out: dict[Mode, list[_HeldOut]] = {mode: [] for mode in modes}
+    with_folds = [(case, case.row.fold(_FOLDS)) for case in cases]
     for fold in range(_FOLDS):
-        blend = _fit_blend([case for case in cases if case.row.fold(_FOLDS) != fold], start)
-        in_fold = [case for case in cases if case.row.fold(_FOLDS) == fold]
+        blend = _fit_blend([case for case, its_fold in with_folds if its_fold != fold], start)
+        in_fold = [case for case, its_fold in with_folds if its_fold == fold]
         for mode in modes:
             held_out[mode] += [_HeldOut(case, Chooser(mode, blend)) for case in in_fold]
     correct = {mode: sum(trial.is_right for trial in held_out[mode]) for mode in modes}
     best = max(modes, key=lambda mode: correct[mode])
-    return Chooser(best, _fit_blend(cases, start), _fit_calibration(held_out[best])), correct
+    blend, calibration = _fit_blend(cases, start), _fit_calibration(held_out[best], start)
+    return replace(start, mode=best, blend=blend, calibration=calibration), correct
 
 
-def _fit_blend(cases: Sequence[Case], start: Blend) -> list[float]:
-    if not start.is_fitted:
-        return list(start.weights)
+def _fit_blend(cases: Sequence[Case], start: Chooser) -> list[float]:
+    if np.count_nonzero(start.blend) == 1:  # One score is no blend, and fitting would add noise.
+        return list(start.blend)
     examples = [
         (case.blend_features, [case.answers.index(case.row.answer)])
         for case in cases
         if case.shortlist and case.row.answer in case.answers
     ]
-    return fit_weights(examples, start.weights)
+    return fit_weights(examples, start.blend)
 
 
-def _fit_calibration(trials: Sequence[_HeldOut]) -> list[float]:
+def _fit_calibration(trials: Sequence[_HeldOut], start: Chooser) -> list[float]:
     examples = [
         (trial.chooser.confidence_features(trial.case), [_RIGHT if trial.is_right else _WRONG])
         for trial in trials
         if trial.chooser.answer(trial.case)
     ]
-    return fit_weights(examples, Chooser.calibration)
+    return fit_weights(examples, start.calibration)
+
+
+def _log_odds(probability: float) -> float:
+    return math.log((probability + _ODDS_SMOOTHING) / (1 - probability + _ODDS_SMOOTHING))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 from numfill.corpora.records import Candidate, Headline
 from numfill.grounding.case import Case, reply_of_ranker
-from numfill.grounding.chooser import Blend, Chooser
+from numfill.grounding.chooser import Chooser
 from numfill.grounding.ranker import Ranker
 from numfill.reranking.extracting import Extractor
 from numfill.reranking.reranker import Reranker
@@ -34,9 +34,8 @@ class FittedModel:
     @classmethod
     def of_ranker(cls, ranker: Ranker, shortlist_size: int) -> Self:
         """Its confidence is the ranker's own probability, which nothing has calibrated."""
-        weights = Blend.of(model=False, reranker=False).weights
         version = ranker.feature_set.candidates_version
-        return cls(ranker, shortlist_size, Chooser("grounded", weights, candidates_version=version))
+        return cls(ranker, shortlist_size, Chooser.unfitted(version, model=False, reranker=False))
 
     def cases(self, rows: Sequence[Headline], *, with_shortlists: bool) -> list[Case]:
         """Do for new rows what `shortlist`, `rerank` and `infer` did for the run's rows."""

@@ -15,6 +15,8 @@ from numfill.training.distributed.cluster_environment import ClusterEnvironment
 
 # The sets of rows that get answers. Each has a file, which is empty if the recipe has no such rows.
 SPLITS = ("validation", "eval", "test")
+# The training rows as `shortlist` restyled them, and their shortlists.
+TRAINING_FILES = ("shortlist/train_rows.jsonl", "shortlist/train.jsonl")
 # The sections of a site profile that give the size of a Slurm job.
 JobSizeName = Literal["data", "discover", "train", "infer"]
 
@@ -68,13 +70,16 @@ class Workspace:
 
     def rows_with_candidates(self, split: str) -> list[tuple[Headline, list[Candidate]]]:
         """Each row of a split with its shortlist, which is empty if the recipe makes none."""
-        rows = list(self.read(f"prepare/{split}.jsonl", Headline))
         if not self.recipe.shortlists:
-            return [(row, []) for row in rows]
-        shortlists = self.read(f"shortlist/{split}.jsonl", Shortlist.from_json)
-        return [
-            (row, shortlist.candidates) for row, shortlist in zip(rows, shortlists, strict=True)
-        ]
+            return [(row, []) for row in self.read(f"prepare/{split}.jsonl", Headline)]
+        return [(row, shortlist.candidates) for row, shortlist in self.shortlisted_rows(split)]
+
+    def shortlisted_rows(self, split: str) -> list[tuple[Headline, Shortlist]]:
+        """For the split `train`, the stage must declare `TRAINING_FILES`."""
+        files = f"prepare/{split}.jsonl", f"shortlist/{split}.jsonl"
+        rows_file, shortlists_file = TRAINING_FILES if split == "train" else files
+        rows = list(self.read(rows_file, Headline))
+        return list(zip(rows, self.read(shortlists_file, Shortlist.from_json), strict=True))
 
 
 @dataclass

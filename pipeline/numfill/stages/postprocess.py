@@ -1,13 +1,12 @@
 """Settle each answer, with its calculation and confidence. Count what was fixed and broken."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from numfill.corpora.records import Candidate, Reply, Shortlist
 from numfill.progress import progress
 from numfill.recipe import Recipe
 from numfill.report.scoring import count_changes
-from numfill.stages.contract import SPLITS, Outcome, Stage, Workspace, row_files
+from numfill.stages.contract import SPLITS, TRAINING_FILES, Outcome, Stage, Workspace, row_files
 from numfill.storage.json_files import read_records, write_records
 
 if TYPE_CHECKING:
@@ -15,10 +14,12 @@ if TYPE_CHECKING:
 
 
 def _reads(recipe: Recipe) -> list[str]:
-    judges = [
-        name for name, has in [("infer", recipe.infer.enabled), ("rerank", recipe.reranks)] if has
-    ]
-    return [*row_files(recipe), *(f"{stage}/{split}.jsonl" for stage in judges for split in SPLITS)]
+    if recipe.infer.enabled:
+        splits, files = list(SPLITS), [f"infer/{split}.jsonl" for split in SPLITS]
+    else:
+        splits, files = ["train", *SPLITS], list(TRAINING_FILES)
+    reranked = [f"rerank/{split}.jsonl" for split in splits if recipe.reranks]
+    return [*row_files(recipe), *files, *reranked]
 
 
 def _cases(work: Workspace, split: str, version: int) -> list["Case"]:
@@ -51,7 +52,7 @@ def _candidates_version(work: Workspace) -> int:
 
 
 def _run(work: Workspace) -> Outcome:
-    from numfill.grounding.chooser import MODES, Blend, fit_chooser
+    from numfill.grounding.chooser import MODES, Chooser, fit_chooser
 
     version = _candidates_version(work)
     recipe, validation = work.recipe, _cases(work, "validation", version)
@@ -59,12 +60,14 @@ def _run(work: Workspace) -> Outcome:
     # Under `auto`, a tie goes to the first mode. That is `none`, which keeps the model's reply,
     # unless the model was trained only to correct the ranker and so cannot answer alone.
     modes = MODES[::-1] if recipe.train.objective == "choose" else MODES
-    start = Blend.of(model=recipe.infer.enabled, reranker=recipe.reranks)
-    chooser, correct = fit_chooser(validation, modes if requested == "auto" else [requested], start)
-    chooser = replace(chooser, candidates_version=version)
+    start = Chooser.unfitted(version, model=recipe.infer.enabled, reranker=recipe.reranks)
+    # Each training row was ranked and reranked by models that never saw it. So unless a model's
+    # reply is needed too, they are as good as validation rows, and there are many more of them.
+    unseen = validation if recipe.infer.enabled else validation + _cases(work, "train", version)
+    chooser, correct = fit_chooser(unseen, modes if requested == "auto" else [requested], start)
     chooser.save(work.out / "chooser.json")
     outcome = Outcome(details={"mode": chooser.mode, "cross_validated_correct": correct})
-    if not validation:
+    if not unseen:
         outcome.notes.append(f"no validation rows: mode {chooser.mode}, confidence not calibrated")
     elif requested == "auto":
         counts = ", ".join(f"{mode} {count}" for mode, count in correct.items())

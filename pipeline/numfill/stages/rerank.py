@@ -8,7 +8,7 @@ from numfill.corpora.records import Headline, Shortlist
 from numfill.models.source import find_model, stored_model
 from numfill.progress import progress
 from numfill.recipe import Recipe
-from numfill.stages.contract import SPLITS, Outcome, Stage, Workspace, row_files
+from numfill.stages.contract import SPLITS, TRAINING_FILES, Outcome, Stage, Workspace, row_files
 from numfill.storage.json_files import write_records
 
 if TYPE_CHECKING:
@@ -17,14 +17,12 @@ if TYPE_CHECKING:
     from numfill.reranking.reranker import Reranker
 
 _FOLDS = 5
-_TRAINING_ROWS, _TRAINING_SHORTLISTS = "shortlist/train_rows.jsonl", "shortlist/train.jsonl"
 # The rows before `shortlist` restyled them. An article is in the same fold for both stages.
 _ORIGINAL_ROWS = "prepare/train.jsonl"
 
 
 def _reads(recipe: Recipe) -> list[str]:
-    training = [_ORIGINAL_ROWS, _TRAINING_ROWS, _TRAINING_SHORTLISTS]
-    return [*training, *row_files(recipe)] if recipe.reranks else []
+    return [_ORIGINAL_ROWS, *TRAINING_FILES, *row_files(recipe)] if recipe.reranks else []
 
 
 def _settings(recipe: Recipe) -> dict[str, Any]:
@@ -56,7 +54,7 @@ def _run(work: Workspace) -> Outcome:
     outcome = Outcome()
 
     for split in ("train", *SPLITS):
-        rows = _shortlisted_rows(work, split)
+        rows = work.shortlisted_rows(split)
         unsure = [(row, shortlist) for row, shortlist in rows if reranker.reads(shortlist)]
         cache_key, label = [identity, max_tokens], f"rerank: {split}"
         features = extractor.extract_with_cache(unsure, work.cache / "rerank", cache_key, label)
@@ -69,11 +67,6 @@ def _run(work: Workspace) -> Outcome:
         write_records(work.out / f"{split}.jsonl", reranked)
         _record(outcome, split, rows, reranked, len(unsure))
     return outcome
-
-
-def _shortlisted_rows(work: Workspace, split: str) -> list["ShortlistedRow"]:
-    rows = work.read(_TRAINING_ROWS if split == "train" else f"prepare/{split}.jsonl", Headline)
-    return list(zip(rows, work.read(f"shortlist/{split}.jsonl", Shortlist.from_json), strict=True))
 
 
 def _fit_by_folds(

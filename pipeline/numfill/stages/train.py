@@ -4,12 +4,12 @@ import logging
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from numfill.corpora.records import Example, Headline, Shortlist
+from numfill.corpora.records import Example
 from numfill.errors import NumfillError
 from numfill.models.prompts import TaskPrompt
 from numfill.models.source import ModelSource, find_model
 from numfill.recipe import Recipe
-from numfill.stages.contract import Outcome, Stage, Workspace
+from numfill.stages.contract import TRAINING_FILES, Outcome, Stage, Workspace
 from numfill.storage.atomic import atomic_write
 from numfill.storage.json_files import read_records
 from numfill.training.checkpoints import remove_checkpoints
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _EXAMPLES = "align/examples.jsonl"
-_HEADLINES = "shortlist/train_rows.jsonl"
-_SHORTLISTS = "shortlist/train.jsonl"
 # These say how and where training runs, not what it learns, so changing them does not retrain.
 _NOT_FINGERPRINTED = {
     "checkpoint_steps",
@@ -36,7 +34,7 @@ _NOT_FINGERPRINTED = {
 
 def _reads(recipe: Recipe) -> list[str]:
     if recipe.trains_to_choose:
-        return [_HEADLINES, _SHORTLISTS]
+        return list(TRAINING_FILES)
     return [_EXAMPLES] if recipe.train.enabled else []
 
 
@@ -107,12 +105,7 @@ def _encode(work: Workspace, source: ModelSource) -> "EncodedDataset":
     encoder = open_encoder(source, work.recipe.prompt)
     if not work.recipe.trains_to_choose:
         return encode_examples(work.read(_EXAMPLES, Example), encoder)
-    headlines = read_records(work.path(_HEADLINES), Headline)
-    shortlists = work.read(_SHORTLISTS, Shortlist.from_json)
-    shortlisted = [
-        (headline, shortlist.candidates)
-        for headline, shortlist in zip(headlines, shortlists, strict=True)
-    ]
+    shortlisted = work.rows_with_candidates("train")
     return encode_choices(shortlisted, work.recipe.train.hardest_share, encoder)
 
 

@@ -17,7 +17,8 @@ MASKED_PROMPT = PromptSettings(system=None, headline="numfill:prompts/gap.txt", 
 def cpu(tiny_masked):
     """Arguments for the `cpu` recipe on a tiny masked model and the sample."""
     data = [f"data.{split}={SAMPLE / split}.json" for split in ("train", "eval")]
-    return ["cpu", f"model.name={tiny_masked}", *data, f"run_dir={RUN}", "train.frozen_layers=1"]
+    model = [f"model.name={tiny_masked}", "model.dtype=float32", "train.frozen_layers=1"]
+    return ["cpu", *model, *data, f"run_dir={RUN}", "rerank.enabled=false"]
 
 
 def test_a_real_model_fills_the_blank_in_place_as_a_plain_pass_would():

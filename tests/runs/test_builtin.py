@@ -1,0 +1,111 @@
+"""The built-in model, with the real roberta-large."""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import zipfile
+from http.server import BaseHTTPRequestHandler
+
+import pytest
+
+from numfill.corpora.readers import read_gold
+from numfill.filler import Filler
+from numfill.runs.builtin import BUILTIN_FILE, open_builtin, pack_builtin
+from support.files import ROOT, RUN, SAMPLE, lines, save
+
+NEWS = "A ferry fire hurt 14 people. Crews saved 61 cars. Repairs will cost $48,700."
+ONE_HEADLINE = ["--news", NEWS, "--headline", "Crews Save ____ Cars"]
+
+
+def test_it_is_small_pinned_and_holds_neither_pickle_nor_prose():
+    assert BUILTIN_FILE.stat().st_size <= 5_000_000
+    assert re.fullmatch("[0-9a-f]{40}", open_builtin().reranker.model["revision"])
+    with zipfile.ZipFile(BUILTIN_FILE) as archive:
+        for name in archive.namelist():
+            assert name.endswith((".json", ".safetensors"))
+            if name.endswith(".json"):
+                assert not re.search(rb"(\b[a-z]+ ){4}", archive.read(name))
+
+
+def test_the_readme_opens_with_its_real_output(numfill, builtin_cache):
+    blocks = re.findall(r"```\w+\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
+    command, shown = shlex.split(blocks[0].replace("\\\n", " ")), json.loads(blocks[1])
+    assert command[0] == "numfill"
+    (row,) = numfill(*command[1:]).rows
+    assert row == shown | {"confidence": pytest.approx(shown["confidence"], abs=0.05)}
+
+
+def test_a_file_is_told_from_a_run_folder(numfill, builtin_cache):
+    file = save("rows.json", [{"news": NEWS, "headline": "Ferry Fire Hurts 61 People"}])
+    (verdict,) = numfill("check", file).rows
+    assert (verdict["supported"], verdict["suggestion"]) == (False, "14")
+    assert "not a finished run" in numfill("predict", "runs/typo", *ONE_HEADLINE, code=2).err
+    assert "either FILE, or both" in numfill("predict", file, *ONE_HEADLINE, code=2).err
+    assert "either FILE, or both" in numfill("predict", code=2).err
+    assert "typo.json: no such file" in numfill("predict", "typo.json", code=2).err
+
+
+def test_each_row_is_answered_alone(builtin_cache):
+    pairs = [(row.news, row.masked_headline) for row in read_gold(SAMPLE / "eval.json")[:12]]
+    with Filler() as filler:
+        assert filler.fill_many(pairs) == [filler.fill(*pair) for pair in pairs]
+
+
+def test_it_fills_the_cases_from_other_newsrooms(builtin_cache, shared):
+    cases = lines(shared.parent / "cases" / "fill.jsonl")
+    filled = Filler().fill_many((case["news"], case["headline"]) for case in cases)
+    wrong = [
+        case for case, each in zip(cases, filled, strict=True) if each.answer != case["expect"]
+    ]
+    assert len(wrong) <= 2, wrong
+
+
+def test_it_beats_its_ranker_on_rows_that_it_was_not_fitted_on(numfill, builtin_cache, shared):
+    """This fails if the features drift away from those that the heads were fitted on."""
+    folds = [shared / f"numhg/fold-{fold}/val.csv" for fold in range(1, 5)]
+    dev = shared / "numhg/Dev_Numerical_Reasoning.json"
+    numfill(
+        "prepare", "quick", f"data.train={json.dumps(list(map(str, folds)))}", f"data.eval={dev}"
+    )
+    rows = lines("runs/quick/prepare/validation.jsonl")[:200]
+
+    def right(filler):
+        filled = filler.fill_many((row["news"], row["masked_headline"]) for row in rows)
+        return sum(each.answer == row["answer"] for each, row in zip(filled, rows, strict=True))
+
+    assert right(Filler()) >= right(Filler(ranker_only=True)) + 8 >= 178
+
+
+@pytest.mark.parametrize("offline", ["0", "1"])
+def test_without_the_hub_it_says_so_and_offers_the_ranker(serve, tmp_path, offline):
+    class Refusing(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_error(403)
+
+        do_GET = do_HEAD
+
+    hub = {"HF_HUB_CACHE": str(tmp_path), "HF_ENDPOINT": serve(Refusing), "HF_HUB_OFFLINE": offline}
+
+    def predict(*options):
+        command = [sys.executable, "-m", "numfill", "predict", *ONE_HEADLINE, *options]
+        return subprocess.run(command, env=os.environ | hub, capture_output=True, text=True)
+
+    refused = predict()
+    assert (refused.returncode, refused.stdout) == (2, "")
+    assert "Hub did not supply it" in refused.stderr
+    assert "--ranker-only" in refused.stderr
+    assert json.loads(predict("--ranker-only").stdout)["answer"] == "61"
+
+
+def test_a_packed_run_answers_as_the_run_does(numfill, tiny_masked, tmp_path):
+    data = [f"data.{split}={SAMPLE / split}.json" for split in ("train", "eval")]
+    numfill("postprocess", "quick", f"model.name={tiny_masked}", *data, f"run_dir={RUN}")
+    pack_builtin(RUN, tmp_path / "model.zip")
+    model = open_builtin(file=tmp_path / "model.zip")
+    cases = model.cases(read_gold(SAMPLE / "eval.json"), with_shortlists=True)
+    made = [(each.answer, each.confidence) for each in map(model.chooser.predict, cases)]
+    stored = lines(RUN / "postprocess/eval.jsonl")
+    assert made == [(each["answer"], each["confidence"]) for each in stored]
