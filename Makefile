@@ -86,7 +86,7 @@ bench-fill: $(INSTALLED) ## Time the built-in model against the fill-mask pipeli
 	$(BIN)/python benchmarks/fill.py
 
 builtin: $(INSTALLED) ## Fit the built-in model again, and put it in the package
-	$(BIN)/numfill run quick
+	$(BIN)/numfill run quick model.revision=722cf37b1afa9454edce342e7895e588b6ff1d59
 	$(BIN)/python -m numfill.runs.builtin runs/quick
 
 lint: $(INSTALLED) ## Run ruff, import-linter and mypy

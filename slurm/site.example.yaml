@@ -6,7 +6,7 @@ gpu_memory_gb: 80
 setup:
   - module load cuda
 
-# Every job that runs no model.
+# Every job that needs no GPU.
 data:
   partition: cpu
   time: "02:00:00"

@@ -99,6 +99,23 @@ def test_check_flags_invented_swapped_and_misscaled_numbers(numfill, real_run):
     assert "3 of 6 numbers are not supported; 1 headlines hold none" in result.err
 
 
+@pytest.mark.parametrize(
+    ("bound", "number", "supported"),
+    [
+        ("Nearly", 40, True),
+        ("More Than", 30, True),
+        ("At Least", 40, False),
+        ("Exactly", 40, False),
+    ],
+)
+def test_a_round_number_passes_only_on_the_right_side_of_its_bound(
+    real_run, bound, number, supported
+):
+    news = "Crews saved 32 cars." if number == 30 else "Crews saved 38 cars."
+    (verdict,) = Filler(real_run).check(news, f"Crews Save {bound} {number} Cars")
+    assert verdict.supported == supported
+
+
 def test_the_api(real_run):
     filler = Filler(str(real_run))
     assert filler.fill(NEWS, "Ferry Fire Hurts ____ People").answer == "14"

@@ -62,7 +62,8 @@ def test_real_rows_have_their_answer_and_every_calculation_gives_its_own(shared)
     "news", ["No digits here", "(NoneDate)", "(Oct 7, 2014)", "9" * 5000, "1e400 and 0/0 or 0"]
 )
 def test_any_article_has_candidates(news):
-    assert np.isfinite(Ranker(FeatureSet.latest()).rank(news, "____% in 0")[0].log_prob)
+    table = FeatureSet.latest().table(news, "____% in 0")
+    assert np.isfinite(Ranker().score_table(table)[0].log_prob)
 
 
 def test_the_list_is_bounded_on_number_heavy_text():

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from numfill.corpora.records import Headline
 from numfill.errors import NumfillError
 from numfill.grounding import versions
 from numfill.grounding.chooser import Chooser
@@ -18,6 +19,10 @@ rng = random.Random(0)
 NUMBERS = [rng.sample(range(10, 99), 2) for _ in range(320)]
 ROWS = [(f"We saw {a} cats. We saw {b} cats.", "____ Cats") for a, b in NUMBERS]
 ANSWERS = [str(b) for _, b in NUMBERS]
+
+
+def rank(ranker, news, headline):
+    return ranker.shortlist(Headline(0, news, headline), size=100).candidates
 
 
 @pytest.fixture(scope="module")
@@ -35,19 +40,19 @@ def stored(ranker):
 
 def test_the_ranker_learns_what_the_plain_score_cannot_and_is_stored_whole(stored):
     ranker = Ranker.load(stored)
-    assert [ranker.rank(*row)[0].answer for row in ROWS[300:]] == ANSWERS[300:]
-    assert Ranker().rank(*ROWS[300])[0].answer != ANSWERS[300]
-    assert np.exp([c.log_prob for c in ranker.rank(*ROWS[0])]).sum() == pytest.approx(1, abs=1e-3)
+    assert [rank(ranker, *row)[0].answer for row in ROWS[300:]] == ANSWERS[300:]
+    assert rank(Ranker(), *ROWS[300])[0].answer != ANSWERS[300]
+    assert np.exp([c.log_prob for c in rank(ranker, *ROWS[0])]).sum() == pytest.approx(1, abs=1e-3)
 
 
 def test_a_stored_ranker_keeps_its_features_when_they_change(ranker, stored, monkeypatch):
-    before = ranker.rank(*ROWS[0])
+    before = rank(ranker, *ROWS[0])
     for (name, version), feature in list(FEATURES.items()):
         changed = replace(feature, compute=lambda row: np.zeros(len(row.derivations)))
         monkeypatch.setitem(FEATURES, (name, version + 1), changed)
     monkeypatch.setitem(FEATURES, ("added", 1), FEATURES["value", 1])
 
-    assert Ranker.load(stored).rank(*ROWS[0]) == before
+    assert rank(Ranker.load(stored), *ROWS[0]) == before
     newest = FeatureSet.latest().table(*ROWS[0]).features
     assert newest.shape[1] == len(ranker.feature_set.features) + 1
     assert not newest[:, :-1].any()
@@ -64,7 +69,7 @@ def test_a_stored_ranker_keeps_its_candidates_when_they_change(ranker, stored, m
     monkeypatch.setattr(versions, "CANDIDATES_VERSION", newer)
 
     assert FeatureSet.latest().table(*ROWS[0]).candidates[0].answer == "777"
-    assert Ranker.load(stored).rank(*ROWS[300])[0].answer == ANSWERS[300]
+    assert rank(Ranker.load(stored), *ROWS[300])[0].answer == ANSWERS[300]
 
 
 @pytest.mark.parametrize(

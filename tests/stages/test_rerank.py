@@ -45,6 +45,7 @@ def test_quick_tunes_no_model_and_answers_again_when_moved(numfill, frozen):
 def test_the_ranker_alone_never_looks_for_the_model(numfill):
     settings = ["quick", "model.name=./missing", *DATA, "rerank.enabled=false", f"run_dir={RUN}"]
     numfill("fetch", *settings)
+    assert "switched off" in numfill("infer", *settings).out
     assert "rerank" not in numfill("run", *settings).ran
     metrics = load(RUN / "evaluate/metrics.json")
     assert metrics["correct"] == metrics["before_postprocess"]["correct"] > 12
@@ -62,6 +63,21 @@ def test_a_new_test_file_is_all_that_the_model_reads(numfill, frozen, monkeypatc
         "rerank", *frozen, "rerank.threshold=1", f"data.test={save('test.json', [headline(0)])}"
     )
     assert len(passages) == 1
+
+
+def test_a_damaged_cache_is_made_again(numfill, frozen):
+    numfill("rerank", *frozen)
+    before = lines(RUN / "rerank/eval.jsonl")
+    shutil.rmtree(RUN / "rerank")
+    for file in (RUN / "cache/rerank").iterdir():
+        file.write_bytes(file.read_bytes()[:-100])
+    assert numfill("rerank", *frozen).ran == ["rerank"]
+    assert lines(RUN / "rerank/eval.jsonl") == before
+
+
+def test_quick_needs_rows_to_fit_on(numfill, frozen):
+    refused = numfill("run", *frozen, f"data.train={SAMPLE / 'eval.json'}", code=2)
+    assert "every training row was dropped" in refused.err
 
 
 def test_articles_without_numbers_are_reranked_too(numfill, frozen):

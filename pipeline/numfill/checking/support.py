@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from numfill.corpora.records import Candidate
 from numfill.grounding.case import Case
 from numfill.grounding.chooser import Chooser
+from numfill.grounding.reading import read_blank
+from numfill.text.calculations import evaluate, parse
 from numfill.text.numerals import same_number
 
 # The least probability at which a number passes. benchmarks/check_rates.py shows its effect.
@@ -14,6 +16,7 @@ _MIN_PROBABILITY = 0.1
 _UNSOUND_KINDS = ("guess", "off_scale", "off_unit")
 # These write one mention's amount in another form, perhaps rounded. See `derivations.KINDS`.
 _RESTATING_KINDS = ("copy", "words", "rescaled", "separators")
+_UPPER_BOUNDS, _LOWER_BOUNDS = ("nearly", "below", "at most"), ("above", "at least")
 
 
 def support_for(number: str, case: Case, chooser: Chooser) -> Candidate | None:
@@ -26,7 +29,9 @@ def support_for(number: str, case: Case, chooser: Chooser) -> Candidate | None:
     derivations = [
         derivation
         for derivation in case.derivations
-        if same_number(derivation.answer, number) and derivation.kind not in _UNSOUND_KINDS
+        if same_number(derivation.answer, number)
+        and derivation.kind not in _UNSOUND_KINDS
+        and _keeps_to_bound(derivation, case.row.masked_headline)
     ]
     probabilities = chooser.answer_probabilities(case)
     total, first = 0.0, None
@@ -35,6 +40,19 @@ def support_for(number: str, case: Case, chooser: Chooser) -> Candidate | None:
             total += probabilities[candidate.answer]
             first = first or derivation  # The likeliest candidate comes first.
     return first if total >= _MIN_PROBABILITY else None
+
+
+def _keeps_to_bound(derivation: Candidate, masked_headline: str) -> bool:
+    """Rounding to tens is coarse. 38 gives `Nearly 40`, but `At Least 40` would be false."""
+    calculation = parse(derivation.calculation or "")
+    if isinstance(calculation, str) or calculation.operator != "Round":
+        return True
+    exact, places = calculation.arguments
+    if places != "-1":
+        return True
+    bound = read_blank(masked_headline).bound
+    is_rounded_up = evaluate(calculation) > evaluate(exact)
+    return bound in (None, "about", *(_UPPER_BOUNDS if is_rounded_up else _LOWER_BOUNDS))
 
 
 def _agreeing_derivation(

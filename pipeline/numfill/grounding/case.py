@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from numfill.corpora.records import Candidate, Headline, Reply
 from numfill.grounding.candidate_table import CandidateTable
 from numfill.grounding.fitting import Table
 from numfill.grounding.ranker import Ranker
+from numfill.grounding.shortlisting import ranked_answers
 from numfill.grounding.versions import CANDIDATES_VERSION, FeatureSet
 from numfill.text.numerals import same_number
 from numfill.text.rounding import nearest_in_article
@@ -69,7 +71,7 @@ class Case:
         is_reply = [answer == self.reply.answer for answer in self.answers]
         is_unlisted = np.arange(len(self.answers)) >= len(self.shortlist)
         by_ranker, by_model = by_ranker.clip(min=_MIN_LOG_PROB), by_model.clip(min=_MIN_LOG_PROB)
-        columns = [by_ranker, by_model, is_reply, is_unlisted]
+        columns: list[Any] = [by_ranker, by_model, is_reply, is_unlisted]
         if self.reranked:
             log_probs = {candidate.answer: candidate.log_prob for candidate in self.reranked}
             by_reranker = [log_probs.get(answer, _UNLISTED_LOG_PROB) for answer in self.answers]
@@ -104,4 +106,4 @@ class Case:
 
     @cached_property
     def _ranked_without_training(self) -> list[Candidate]:
-        return Ranker(FeatureSet(self.candidates_version)).rank_table(self._table)
+        return ranked_answers(Ranker().score_table(self._table))

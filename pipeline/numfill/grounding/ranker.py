@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from numfill.corpora.records import Candidate, Headline, Shortlist
 from numfill.grounding.candidate_table import CandidateTable
-from numfill.grounding.shortlisting import ranked_answers, shortlist_of
+from numfill.grounding.shortlisting import shortlist_of
 from numfill.grounding.versions import FeatureSet
 from numfill.storage import formats
 
@@ -51,20 +51,12 @@ class Ranker:
     feature_set: FeatureSet = field(default_factory=FeatureSet)
     boosters: Sequence["Booster"] = ()
 
-    def rank(self, news: str, headline: str) -> list[Candidate]:
-        """Every answer once, likeliest first, each with its likeliest derivation."""
-        return self.rank_table(self.feature_set.table(news, headline))
-
-    def rank_table(self, table: CandidateTable) -> list[Candidate]:
-        """As `rank`, for a table that this ranker's `feature_set` has already made."""
-        return ranked_answers(self.score_table(table))
-
     def shortlist(self, row: Headline, size: int) -> Shortlist:
         derivations = self.score_table(self.feature_set.table(row.news, row.masked_headline))
         return shortlist_of(row.id, derivations, size, self.feature_set.candidates_version)
 
     def score_table(self, table: CandidateTable) -> list[Candidate]:
-        """The table's derivations, each with its log probability."""
+        """The derivations in a table that its `feature_set` made, with their log probabilities."""
         scores = table.plain_scores
         if self.boosters:
             corrections = [

@@ -28,6 +28,8 @@ def shortlist_of(
     row_id: RowId, derivations: Sequence[Candidate], size: int, candidates_version: int
 ) -> Shortlist:
     answers, groups = ranked_answers(derivations)[:size], _grouped_by_answer(derivations)
+    if candidates_version == 1:  # Its stored shortlists hold no more, and new ones must match them.
+        return Shortlist(row_id, answers, candidates_version, answers)
     kept = [
         derivation.with_log_prob(round(derivation.log_prob, _PLACES))
         for answer in answers

@@ -64,9 +64,9 @@ def computes_in_bfloat16(source: ModelSource) -> bool:
     if dtype not in ("auto", "fastest"):
         return dtype == "bfloat16"
     if torch.cuda.is_available():
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     # The oldest versions of torch that numfill admits cannot say, and so stay in float32.
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()
+    capabilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
     return dtype == "fastest" and bool(capabilities.get("avx512_bf16"))
 
 

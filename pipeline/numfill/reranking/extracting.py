@@ -12,6 +12,7 @@ from numfill.progress import progress
 from numfill.reranking.encoder import Encoder
 from numfill.reranking.features import FEATURES_VERSION, Features, features_of
 from numfill.reranking.passages import PassageWriter
+from numfill.reranking.quantizing import GRAPH_VERSION
 from numfill.reranking.token_scores import TokenScores
 from numfill.storage.atomic import atomic_write, remove_drafts
 from numfill.storage.digests import digest
@@ -41,11 +42,13 @@ class Extractor:
         with progress(label, len(rows)) as advance:
             for start in range(0, len(rows), _ROWS_PER_FILE):
                 batch = rows[start : start + _ROWS_PER_FILE]
-                key = digest(settings, repr(batch))[:16]
+                key = digest(settings, GRAPH_VERSION, repr(batch))[:16]
                 path = folder / f"features-v{FEATURES_VERSION}-{key}.safetensors"
-                if not path.is_file():
-                    _write_features(path, list(self.extract(batch)))
-                features += _read_features(path, len(batch))
+                try:
+                    features += _read_features(path, len(batch))
+                except (FileNotFoundError, safetensors.SafetensorError):  # New, or damaged.
+                    features += self.extract(batch)
+                    _write_features(path, features[start:])
                 advance(len(batch))
         return features
 

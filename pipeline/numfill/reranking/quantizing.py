@@ -17,8 +17,8 @@ from numfill.storage.digests import digest
 
 log = logging.getLogger(__name__)
 
-# This is part of the cached file's name. Raise it when the graph changes.
-_GRAPH_VERSION = 1
+# Raise this when the graph changes, so that neither an old graph nor its features are reused.
+GRAPH_VERSION = 1
 _WEIGHTS, _TOKENIZER = "model.safetensors", "tokenizer.json"
 # The channels that run large are the same on any text, so one invented story shows them.
 _CALIBRATION_ROW = Headline(
@@ -46,7 +46,7 @@ def require_roberta(source: ModelSource, max_tokens: int) -> None:
 
 def quantized_encoder(identity: dict[str, str], find_source: Callable[[], ModelSource]) -> Encoder:
     """The cached file holds the tokenizer too, so only the first call looks for the model."""
-    name = f"v{_GRAPH_VERSION}-{digest(identity['content'])[:16]}.onnx"
+    name = f"v{GRAPH_VERSION}-{digest(identity['content'])[:16]}.onnx"
     path = cache_dir() / "int8" / name
     if not path.is_file():
         path.parent.mkdir(parents=True, exist_ok=True)

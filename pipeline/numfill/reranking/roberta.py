@@ -29,7 +29,7 @@ class RobertaGraph:
         *,
         quantized: bool = True,
     ) -> None:
-        self._file = safe_open(weights_file, "numpy")  # type: ignore[no-untyped-call]
+        self._file: Any = safe_open(weights_file, "numpy")
         self._config = config
         self._peaks = peaks
         self._graph = Graph(quantized=quantized)

@@ -35,7 +35,7 @@ def open_finished_run(folder: Path, *, ranker_only: bool = False) -> FittedModel
         size = used["shortlist"].settings["size"]
         ranker = Ranker.load(folder / "shortlist" / "ranker.json")
     elif ranker_only:
-        raise NumfillError(f"{folder}: this run fitted no ranker, so that cannot answer alone")
+        raise NumfillError(f"{folder}: this run fitted no ranker, so --ranker-only cannot be used")
     else:
         size = ShortlistSettings().size
         ranker = Ranker(FeatureSet(chooser.candidates_version))

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from numfill.corpora.downloads import download_missing
 from numfill.errors import NumfillError
 from numfill.models.native import conversion_folder
 from numfill.models.source import ModelSource
@@ -42,6 +43,7 @@ def submit_stages(
     if not stages:
         return []
     call_slurm(["sbatch", "--version"])  # On a machine without Slurm, stop before any download.
+    download_missing(recipe.sources)
     refuse_errors(recipe, site, stages)
     # The first stage reads the user's data, so running it here finds bad rows without a wait.
     run_stages(recipe, [FIRST_STAGE])

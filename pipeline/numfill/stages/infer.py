@@ -32,7 +32,15 @@ def _engine_identity(recipe: Recipe) -> str:
     return f"{infer.engine} {infer.served_model}" if is_remote(infer.engine) else infer.engine
 
 
+def _reads(recipe: Recipe) -> list[str]:
+    if not recipe.infer.enabled:
+        return []
+    return row_files(recipe) + ([_TRAINED_MODEL] if recipe.train.enabled else [])
+
+
 def _settings(recipe: Recipe) -> dict[str, Any]:
+    if not recipe.infer.enabled:
+        return {"enabled": False}
     return asdict(InferenceSettings.of(recipe)) | {
         # A trained model is among the stage's inputs, and is fingerprinted there.
         "model": None if recipe.train.enabled else find_model(recipe.model).identity(),
@@ -49,11 +57,14 @@ def _open_predictor(recipe: Recipe, source: ModelSource) -> "Predictor":
 
 def _check(recipe: Recipe) -> None:
     """The trained model does not exist yet, but it will have the base model's abilities."""
-    _open_predictor(recipe, find_model(recipe.model)).close()
+    if recipe.infer.enabled:
+        _open_predictor(recipe, find_model(recipe.model)).close()
 
 
 def _run(work: Workspace) -> Outcome:
     recipe = work.recipe
+    if not recipe.infer.enabled:
+        return Outcome(notes=["switched off: the shortlists answer"])
     settings = InferenceSettings.of(recipe)
     if recipe.train.enabled:
         source = ModelSource(str(work.path(_TRAINED_MODEL)), None, recipe.model)
@@ -87,10 +98,12 @@ STAGE = Stage(
     name="infer",
     summary="Answer the validation, evaluation and test rows.",
     version=1,
-    reads=lambda recipe: row_files(recipe) + ([_TRAINED_MODEL] if recipe.train.enabled else []),
+    reads=_reads,
     settings=_settings,
     run=_run,
     check=_check,
     resumable=True,
-    job_size=lambda recipe: "data" if is_remote(recipe.infer.engine) else "infer",
+    job_size=lambda recipe: (
+        "infer" if recipe.infer.enabled and not is_remote(recipe.infer.engine) else "data"
+    ),
 )

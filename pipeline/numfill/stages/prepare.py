@@ -61,7 +61,7 @@ def _run(work: Workspace) -> Outcome:
     reasons = Counter(row.reason for row in dropped)
     if skipped:
         reasons["bad_row"] = len(skipped)
-    if recipe.train.enabled and not train:
+    if not train and (recipe.train.enabled or not recipe.infer.enabled):
         causes = ", ".join(f"{count} {reason}" for reason, count in reasons.items())
         raise NumfillError(f"{', '.join(data.train)}: every training row was dropped ({causes})")
 
