@@ -3,12 +3,14 @@
 Nothing here can be undone, so the Python API, which runs in someone else's program, never calls it.
 """
 
+import gc
 import logging
 import os
 import threading
 import time
 
 _PARENT_POLL_SECONDS = 0.2
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
 _claimed = threading.Event()
 
@@ -16,6 +18,8 @@ _claimed = threading.Event()
 def claim_process() -> None:
     """Record that this process runs only numfill, which may therefore change it for good."""
     _claimed.set()
+    # Stages hold millions of small records, none in a cycle. By default Python scans them often.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
 
 
 def process_is_claimed() -> bool:
