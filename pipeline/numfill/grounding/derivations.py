@@ -35,7 +35,7 @@ KINDS = (
     "compound",  # Sept. 11 -> 9/11, or the score 3-2
     "off_unit",  # 6 months -> 6, although the blank counts years
 )
-_DIRECT_KINDS = ("copy", "words", "rescaled")
+DIRECT_KINDS = ("copy", "words", "rescaled")
 # An operator and its decimal places. `SRound` truncates, and -1 rounds to tens.
 ROUNDINGS = (None, ("Round", 0), ("Round", 1), ("SRound", 0), ("SRound", 1), ("Round", -1))
 
@@ -74,7 +74,7 @@ class Derivation:
     @property
     def is_direct(self) -> bool:
         """Whether it restates one mention, perhaps rounded, and does no arithmetic."""
-        return self.kind in _DIRECT_KINDS
+        return self.kind in DIRECT_KINDS
 
     @cached_property
     def value(self) -> Decimal | None:

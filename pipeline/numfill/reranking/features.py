@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numfill.corpora.records import Candidate, Shortlist
+from numfill.grounding.derivations import DIRECT_KINDS
 from numfill.reranking.encoder import Array, Reading
 from numfill.reranking.passages import Passage
 from numfill.reranking.shapes import shape_of
@@ -22,7 +23,6 @@ _MIN_LOG_PROB = -12.0
 _MIN_ATTENTION = 1e-6
 # About the best blend of the two scores by themselves. The head learns a correction to it.
 _RANKER_WEIGHT, _MODEL_WEIGHT = 0.6, 0.45
-_DIRECT_KINDS = ("copy", "words", "rescaled")
 
 
 class Features(NamedTuple):
@@ -105,7 +105,7 @@ class _Scorer:
         has_siblings = any(each.answer != answer for each in siblings)
         siblings_by_ranker = float(np.logaddexp.reduce([each.log_prob for each in siblings]))
         as_written = [tokens.respelled(self._passage.ids[span[0]]) for span in mentions if span]
-        is_indirect = derivation.kind not in _DIRECT_KINDS
+        is_indirect = derivation.kind not in DIRECT_KINDS
         is_long = not tokens.is_one_token(answer)
         ranker, model = _clipped(derivation.log_prob), self._among_listed(first_ids)
         return {

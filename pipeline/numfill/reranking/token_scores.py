@@ -8,11 +8,12 @@ import regex
 
 from numfill.reranking.encoder import Array
 from numfill.reranking.passages import PassageWriter
+from numfill.text.number_words import SMALL
 from numfill.text.numerals import value_of
 
 # Ġ is how a byte-level vocabulary writes a leading space.
 _WHOLE_NUMBER = regex.compile(r"Ġ?([0-9]+)")
-_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
+_LARGEST_IN_WORDS = 12
 # A number counts as near an answer if it is within this share of it.
 _NEAR_SHARE = 0.15
 
@@ -33,7 +34,8 @@ class TokenScores:
                 for token in (word, word.title(), f"Ġ{word}", f"Ġ{word.title()}")
                 if token in vocabulary
             ]
-            for value, word in enumerate(_WORDS.split())
+            for word, value in SMALL.items()
+            if value <= _LARGEST_IN_WORDS
         }
 
     def first_ids(self, text: str) -> frozenset[int]:

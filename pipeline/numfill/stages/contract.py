@@ -17,6 +17,8 @@ from numfill.training.distributed.cluster_environment import ClusterEnvironment
 SPLITS = ("validation", "eval", "test")
 # The training rows as `shortlist` restyled them, and their shortlists.
 TRAINING_FILES = ("shortlist/train_rows.jsonl", "shortlist/train.jsonl")
+# `shortlist` and `rerank` must hold the same articles out, so they share their number of folds.
+FOLDS = 5
 # The sections of a site profile that give the size of a Slurm job.
 JobSizeName = Literal["data", "discover", "train", "infer"]
 

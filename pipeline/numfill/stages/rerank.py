@@ -8,7 +8,15 @@ from numfill.corpora.records import Headline, Shortlist
 from numfill.models.source import find_model, stored_model
 from numfill.progress import progress
 from numfill.recipe import Recipe
-from numfill.stages.contract import SPLITS, TRAINING_FILES, Outcome, Stage, Workspace, row_files
+from numfill.stages.contract import (
+    FOLDS,
+    SPLITS,
+    TRAINING_FILES,
+    Outcome,
+    Stage,
+    Workspace,
+    row_files,
+)
 from numfill.storage.json_files import write_records
 
 if TYPE_CHECKING:
@@ -16,7 +24,6 @@ if TYPE_CHECKING:
     from numfill.reranking.features import Features
     from numfill.reranking.reranker import Reranker
 
-_FOLDS = 5
 # The rows before `shortlist` restyled them. An article is in the same fold for both stages.
 _ORIGINAL_ROWS = "prepare/train.jsonl"
 
@@ -59,7 +66,7 @@ def _run(work: Workspace) -> Outcome:
         cache_key, label = [identity, max_tokens], f"rerank: {split}"
         features = extractor.extract_with_cache(unsure, work.cache / "rerank", cache_key, label)
         if split == "train":
-            folds = [row.fold(_FOLDS) for row in work.read(_ORIGINAL_ROWS, Headline)]
+            folds = [row.fold(FOLDS) for row in work.read(_ORIGINAL_ROWS, Headline)]
             reranker, reranked = _fit_by_folds(reranker, rows, folds, features, recipe.seed)
             reranker.save(work.out)
         else:
@@ -91,8 +98,8 @@ def _fit_by_folds(
         examples[index] = Example(row_features, is_right)
 
     heads = []
-    with progress("rerank: heads", _FOLDS) as advance:
-        for fold in range(_FOLDS):
+    with progress("rerank: heads", FOLDS) as advance:
+        for fold in range(FOLDS):
             kept = [examples[i] for i in unsure if folds[i] != fold and any(examples[i].is_right)]
             fitted = [fit_head(kept, seed + fold)] if kept else []
             of_this_fold = replace(untrained, heads=fitted)

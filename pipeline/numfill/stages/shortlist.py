@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from numfill.corpora.records import Candidate, Headline
 from numfill.progress import progress
 from numfill.recipe import Recipe, ShortlistSettings
-from numfill.stages.contract import SPLITS, Outcome, Stage, Workspace
+from numfill.stages.contract import FOLDS, SPLITS, Outcome, Stage, Workspace
 from numfill.storage.json_files import write_records
 
 if TYPE_CHECKING:
     from numfill.grounding.candidate_table import CandidateTable
     from numfill.grounding.ranker import Ranker
 
-_FOLDS = 5
 _TRAIN = "prepare/train.jsonl"
 # For each row, all of its derivations, with their log probabilities.
 _Rankings = Sequence[list[Candidate]]
@@ -96,14 +95,14 @@ def _fit_by_folds(
     real, practice = [], []
     with progress("shortlist: features", len(rows)) as advance:
         for row, original in zip(rows, originals, strict=True):
-            fold = original.fold(_FOLDS)  # An article stays in one fold, whatever its style.
+            fold = original.fold(FOLDS)  # An article stays in one fold, whatever its style.
             real.append(example(row, fold))
             practice += [example(made, fold) for made in practice_rows(original, seed)]
             advance(1)
 
     rankers = []
-    with progress("shortlist: rankers", _FOLDS) as advance:
-        for held_out in range(_FOLDS):
+    with progress("shortlist: rankers", FOLDS) as advance:
+        for held_out in range(FOLDS):
             kept = [each for each in real + practice if each.fold != held_out]
             tables, answers = [each.table for each in kept], [each.answer for each in kept]
             rankers.append(fit_ranker(feature_set, tables, answers, seed))
