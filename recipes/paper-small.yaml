@@ -13,9 +13,8 @@ data:
 prompt:
   max_tokens: 160  # About 110 of them go to the article.
 discover:
-  sources:
-    - data/maths/gsm8k_train.parquet
-    - data/maths/MetaMathQA-395K.json
+  # The paper draws on MetaMathQA too, which is too large a download for so few problems.
+  sources: [data/maths/gsm8k_train.parquet]
   max_problems: 60
 train:
   max_steps: 216  # 1,728 samples. Time is the limit, and fresh rows teach more than repeats.
