@@ -96,7 +96,7 @@ def test_check_flags_invented_swapped_and_misscaled_numbers(numfill, real_run):
         ("swapped", "61", False, "14"),
         ("scale", "48.7", False, None),
     ]
-    assert "3 of 6 numbers are not supported; 1 headlines hold none" in result.err
+    assert "6 rows, 6 numbers, 3 flagged" in result.err
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
-from numfill.checking.blanking import blank_each_number
-from numfill.checking.verdicts import judge
+from numfill.checking.checker import Checked, check_claims
+from numfill.checking.claims import claims_in
 from numfill.corpora.date_column import required_date
 from numfill.corpora.limits import refuse_oversized
 from numfill.corpora.readers import with_one_blank
@@ -52,12 +52,22 @@ class Filled:
 
 @dataclass(frozen=True)
 class Verdict:
-    """The evidence is for the number if it is supported, else for the suggestion, if any."""
+    """`number` is `headline[start:end]`.
+
+    The evidence is for the number if it is supported, else for what the article says in its place.
+    """
 
     number: str
     supported: bool
     suggestion: str | None
     evidence: list[Evidence]
+    # These have defaults so that a program may still make a Verdict from the first four alone.
+    start: int = 0
+    end: int = 0
+    reason: str = ""
+    explanation: str = ""
+    confidence: float = 0.0
+    fixed_headline: str | None = None
 
 
 class Filler:
@@ -106,32 +116,46 @@ class Filler:
         cases = self._model.cases(rows, with_shortlists=self._model.has_shortlists)
         return [self._filled(*each) for each in zip(cases, articles, strict=True)]
 
-    def check(self, news: str, headline: str, date: _Date = None) -> list[Verdict]:
-        """One verdict for each number in a finished headline."""
-        return self.check_many([(news, headline, date)])[0]
+    def check(
+        self, news: str, headline: str, date: _Date = None, *, threshold: float = 0.5
+    ) -> list[Verdict]:
+        """One verdict for each quantity in a finished headline or summary.
 
-    def check_many(self, pairs: Iterable[_Pair], date: _Date = None) -> list[list[Verdict]]:
+        A number passes if its chance of being right is `threshold` or more.
+        """
+        return self.check_many([(news, headline, date)], threshold=threshold)[0]
+
+    def check_many(
+        self, pairs: Iterable[_Pair], date: _Date = None, *, threshold: float = 0.5
+    ) -> list[list[Verdict]]:
         """Check pairs, which are as for `fill_many`. This is quicker than one at a time."""
-        verdicts: list[list[Verdict]] = []
-        rows, numbers = [], []
+        if not 0 <= threshold <= 1:
+            raise NumfillError(f"the threshold must be from 0 to 1, not {threshold}")
+        asked = []
         for index, (news, headline, *own_date) in enumerate(pairs):
             refuse_oversized("headline", [headline], f"row {index}")
             if "___" in headline:
                 raise NumfillError(f"row {index}: a finished headline cannot hold a blank")
-            verdicts.append([])
-            quantities = self._model.ranker.feature_set.quantities_in(headline)
-            for number in blank_each_number(headline, quantities):
-                article = _dated_article(news, [*own_date, date], index)
-                masked = with_one_blank(number.masked_headline, f"row {index}")
-                rows.append(Headline(index, article.text, masked))
-                numbers.append((index, number, article))
+            claims = claims_in(headline)
+            article = (
+                _dated_article(news, [*own_date, date], index) if claims else DatedArticle(news)
+            )
+            asked.append((headline, article, claims))
 
+        # Drafts of one headline often differ only in their number, and then share a blank.
+        blanks = dict.fromkeys(
+            (article.text, claim.masked_sentence)
+            for _, article, claims in asked
+            for claim in claims
+        )
+        rows = [Headline(index, *blank) for index, blank in enumerate(blanks)]
         # Support is judged among candidates, so even a run that fills without them needs them here.
-        cases = self._model.cases(rows, with_shortlists=True)
-        for (index, number, article), case in zip(numbers, cases, strict=True):
-            supported, suggestion, spans = judge(number.digits, case, self._model.chooser)
-            evidence = _evidence(article, spans)
-            verdicts[index].append(Verdict(number.written, supported, suggestion, evidence))
+        cases = dict(zip(blanks, self._model.cases(rows, with_shortlists=True), strict=True))
+        verdicts = []
+        for headline, article, claims in asked:
+            with_cases = [(claim, cases[article.text, claim.masked_sentence]) for claim in claims]
+            checked = check_claims(headline, with_cases, self._model.chooser, threshold)
+            verdicts.append([_verdict(each, headline, article) for each in checked])
         return verdicts
 
     def _filled(self, case: Case, article: DatedArticle) -> Filled:
@@ -139,6 +163,22 @@ class Filler:
         headline = case.row.masked_headline.replace(BLANK, best.answer or BLANK)
         evidence = _evidence(article, best.evidence)
         return Filled(best.answer, headline, best.calculation, evidence, best.confidence)
+
+
+def _verdict(checked: Checked, headline: str, article: DatedArticle) -> Verdict:
+    start, end = checked.span
+    return Verdict(
+        headline[start:end],
+        checked.supported,
+        checked.suggestion,
+        _evidence(article, checked.evidence),
+        start,
+        end,
+        checked.reason,
+        checked.explanation,
+        checked.confidence,
+        checked.fixed_headline,
+    )
 
 
 def _dated_article(news: str, dates: Sequence[object], index: int) -> DatedArticle:

@@ -1,32 +1,12 @@
 """A run's report page, in a real browser."""
 
-import os
-import shutil
 from pathlib import Path
 
-import pytest
-from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
 from numfill.storage.digests import file_digest
 from support.files import RUN, SAMPLE, headline, load, manifest, save
-from support.requirements import need
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    need(chromium and driver, "needs chromium and chromedriver")
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    flags = ["headless", "disable-gpu", "disable-background-networking", "disable-component-update"]
-    for flag in flags + ["no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(f"--{flag}")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    options.add_experimental_option("mobileEmulation", {"deviceMetrics": {"width": 360}})
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chrome:
-        yield chrome
 
 
 def test_the_page_and_its_filters_on_a_phone(numfill, quick, browser):

@@ -1,71 +1,101 @@
-"""Whether an article supports a number for a headline's blank."""
+"""How likely a claim is to be right, given that something in the article agrees with it.
 
+An article that says 61 does not support `61 Hurt` if its 61 are cars. So this weighs whether the
+agreeing numbers are the ones that the headline speaks of.
+"""
+
+import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from numfill.corpora.records import Candidate
-from numfill.grounding.case import Case
-from numfill.grounding.chooser import Chooser
-from numfill.grounding.reading import read_blank
-from numfill.text.calculations import evaluate, parse
-from numfill.text.numerals import same_number
+from numfill.checking.comparing import SUPPORTED, Reason, is_loose_bound
+from numfill.checking.figures import Figure
+from numfill.checking.sources import Source
+from numfill.grounding.relevance import Relevance
 
-# The least probability at which a number passes. benchmarks/check_rates.py shows its effect.
-_MIN_PROBABILITY = 0.1
-# A guess is not in the article, `off_scale` would pass `$5M` for five billion, and `off_unit` would
-# pass `6 Years` for six months.
-_UNSOUND_KINDS = ("guess", "off_scale", "off_unit")
-# These write one mention's amount in another form, perhaps rounded. See `derivations.KINDS`.
-_RESTATING_KINDS = ("copy", "words", "rescaled", "separators")
-_UPPER_BOUNDS, _LOWER_BOUNDS = ("nearly", "below", "at most"), ("above", "at least")
+# A logistic regression on `support_features`. benchmarks/check_weights.py fits it.
+WEIGHTS = {"constant": 2.22, "model": 0.66, "rounded": 0.0, "sum": 0.0, "rivals": 0.0}
+# Added to both sides of the odds. It also stands for the derivations that are off the shortlist.
+_ODDS_SMOOTHING = 1e-3
+# A number that counts one of these does not count another. See `text/lexicon.py`.
+_OUTCOMES = ("<death>", "<injury>")
+# The nearness of a word that is at most two words from a number. See `grounding/relevance.py`.
+_BESIDE = 0.7
+# A word that the article lacks may be a paraphrase, so it counts as a fairly common one.
+_RARITY_IF_MISSING = 0.5
+# Sentences that share this much of the claim's words are taken to tell of the same thing.
+_ALIKE = 0.5
 
 
-def support_for(number: str, case: Case, chooser: Chooser) -> Candidate | None:
-    """The number's derivation, if it has one and is likely enough for this blank. Else None.
+class Comparison(NamedTuple):
+    """How one reading of a claim compares with one reading of a source."""
 
-    Its probability is the total of the shortlisted answers that say the same thing, since `3K` is
-    as true of 3,278 as `3.3K` is. So the case must have a shortlist, which `Filler` makes for any
-    run. The model's reply counts only if it is on that list.
+    reason: Reason
+    source: Source
+    claimed: Figure
+    given: Figure
+
+
+def agreements(compared: Sequence[Comparison], relevance: Relevance) -> list[Comparison]:
+    """Those in which the claim is true of the source, the best evidence first.
+
+    A loose bound is true of most numbers, so it counts only in a sentence much like the claim's.
     """
-    derivations = [
-        derivation
-        for derivation in case.derivations
-        if same_number(derivation.answer, number)
-        and derivation.kind not in _UNSOUND_KINDS
-        and _keeps_to_bound(derivation, case.row.masked_headline)
+    agreeing = [
+        each
+        for each in compared
+        if each.reason in SUPPORTED
+        and (
+            not is_loose_bound(each.claimed, each.given)
+            or share_of_words(each.source, relevance) >= _ALIKE
+        )
     ]
-    probabilities = chooser.answer_probabilities(case)
-    total, first = 0.0, None
-    for candidate in case.candidates:
-        if derivation := _agreeing_derivation(candidate, derivations):
-            total += probabilities[candidate.answer]
-            first = first or derivation  # The likeliest candidate comes first.
-    return first if total >= _MIN_PROBABILITY else None
+    return sorted(agreeing, key=_rank)
 
 
-def _keeps_to_bound(derivation: Candidate, masked_headline: str) -> bool:
-    """Rounding to tens is coarse. 38 gives `Nearly 40`, but `At Least 40` would be false."""
-    calculation = parse(derivation.calculation or "")
-    if isinstance(calculation, str) or calculation.operator != "Round":
-        return True
-    exact, places = calculation.arguments
-    if places != "-1":
-        return True
-    bound = read_blank(masked_headline).bound
-    is_rounded_up = evaluate(calculation) > evaluate(exact)
-    return bound in (None, "about", *(_UPPER_BOUNDS if is_rounded_up else _LOWER_BOUNDS))
+def _rank(comparison: Comparison) -> tuple[float, bool, float]:
+    source = comparison.source
+    return -round(source.probability, 2), comparison.reason != "stated", -source.words_near
 
 
-def _agreeing_derivation(
-    candidate: Candidate, derivations: Sequence[Candidate]
-) -> Candidate | None:
-    """Of one number's derivations, the one that `candidate` agrees with, if any."""
-    for derivation in derivations:
-        both_restate = derivation.kind in _RESTATING_KINDS and candidate.kind in _RESTATING_KINDS
-        same_mentions = derivation.evidence == candidate.evidence
-        if same_mentions and (both_restate or derivation.answer == candidate.answer):
-            return derivation
-    # The candidate may be this very number, listed with other evidence or as a guess. It still
-    # counts, and the plainest derivation, which comes first, stands as its evidence.
-    if derivations and same_number(candidate.answer, derivations[0].answer):
-        return derivations[0]
-    return None
+def share_of_words(source: Source, relevance: Relevance) -> float:
+    """How much of the claim's sentence is in the source's. Rare words count for more."""
+    total = sum(relevance.rarity.get(word, _RARITY_IF_MISSING) for word in relevance.near_blank)
+    return source.match.rare_words_in_sentence / total if source.match and total else 0
+
+
+def support_probability(features: dict[str, float]) -> float:
+    return 1 / (1 + math.exp(-sum(weight * features[name] for name, weight in WEIGHTS.items())))
+
+
+def support_features(agreeing: Sequence[Comparison], sources: Sequence[Source]) -> dict[str, float]:
+    probability = min(1, sum(each.source.probability for each in agreeing))
+    return {
+        "constant": 1,
+        "model": math.log((probability + _ODDS_SMOOTHING) / (1 - probability + _ODDS_SMOOTHING)),
+        # A wrong number is likelier to be near one of the article's than to equal it.
+        "rounded": agreeing[0].reason == "rounded",
+        # The model seldom expects arithmetic, but a headline that matches a sum is seldom luck.
+        "sum": any(each.source.derived_by == "sum" for each in agreeing),
+        # Among many numbers, a small probability says more.
+        "rivals": math.log(len(sources)),
+    }
+
+
+def counts_another_outcome(source: Source, relevance: Relevance) -> bool:
+    """Whether the headline counts the dead, say, and the mention counts something else.
+
+    The model chooses among the article's numbers, so where there is just one, it cannot see this.
+    """
+    claimed = _outcome_beside(relevance.before_blank, relevance.after_blank)
+    match = source.match
+    if not claimed or not match or source.figure.has_unit or claimed in match.sentence:
+        return False
+    is_in_article = claimed in relevance.rarity
+    return bool(_outcome_beside(match.before, match.after)) or not is_in_article
+
+
+def _outcome_beside(before: dict[str, float], after: dict[str, float]) -> str | None:
+    nearness = {each: max(before.get(each, 0), after.get(each, 0)) for each in _OUTCOMES}
+    outcome = max(nearness, key=lambda each: nearness[each])
+    return outcome if nearness[outcome] >= _BESIDE else None

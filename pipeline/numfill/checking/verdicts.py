@@ -1,26 +1,113 @@
-"""The verdict on one number of a finished headline, and a better number if it is flagged."""
+"""The verdict on one claim: the reason for it, and the part of the article that it rests on."""
 
+from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
-from numfill.checking.support import support_for
-from numfill.corpora.records import Span
-from numfill.grounding.case import Case
-from numfill.grounding.chooser import Chooser
+from numfill.checking.claims import Claim
+from numfill.checking.comparing import MISMATCHES, SUPPORTED, Reason, compare
+from numfill.checking.rivals import has_a_word_near, is_sure, rival_of
+from numfill.checking.sources import Source
+from numfill.checking.support import (
+    Comparison,
+    agreements,
+    counts_another_outcome,
+    support_features,
+    support_probability,
+)
+from numfill.grounding.relevance import Relevance
+
+# Of a source's readings, the one that comes first here is taken.
+_PREFERENCE: tuple[Reason, ...] = (*SUPPORTED, *MISMATCHES, "absent")
+# The chance that a number is right when nothing agrees with it, and when a whole score does.
+# Both are set by hand. One true number in a hundred has nothing that agrees with it.
+_NO_SUPPORT, _WHOLE_SUPPORT = 0.08, 0.9
 
 
 class Judgement(NamedTuple):
-    supported: bool
-    suggestion: str | None
-    # For the number if it is supported, else for the suggestion.
-    evidence: list[Span]
+    reason: Reason
+    # The probability that the claim is right.
+    support: float
+    # What supports the claim or, if it is misplaced, what states its number for something else.
+    agreement: Comparison | None = None
+    # For a flagged claim, what the article seems to say in its place.
+    rival: Comparison | None = None
+    is_sure_of_rival: bool = False
+
+    @property
+    def is_supported(self) -> bool:
+        return self.reason in SUPPORTED
 
 
-def judge(number: str, case: Case, chooser: Chooser) -> Judgement:
-    """`case` is the headline with this number blanked."""
-    if derivation := support_for(number, case, chooser):
-        return Judgement(True, None, derivation.evidence)
-    probabilities = chooser.answer_probabilities(case)
-    for answer in sorted(probabilities, key=lambda answer: -probabilities[answer]):
-        if derivation := support_for(answer, case, chooser):
-            return Judgement(False, answer, derivation.evidence)
-    return Judgement(False, None, [])
+def comparisons(claim: Claim, sources: Sequence[Source]) -> list[Comparison]:
+    """One for each source, in their order."""
+
+    def best(source: Source) -> Comparison:
+        pairs = product(claim.readings, source.readings)
+        found = (Comparison(compare(*pair), source, *pair) for pair in pairs)
+        return min(found, key=lambda each: _PREFERENCE.index(each.reason))
+
+    return list(map(best, sources))
+
+
+def judge(
+    claim: Claim, sources: Sequence[Source], relevance: Relevance, threshold: float
+) -> Judgement | None:
+    """None if the claim is loose talk, for which the article has no number."""
+    compared = comparisons(claim, sources)
+    if claim.is_name:
+        return _judge_name(claim, compared)
+    agreeing = agreements(compared, relevance)
+    best, support = (agreeing[0] if agreeing else None), _NO_SUPPORT
+    if best:
+        support = _support(agreeing, sources, relevance)
+        if support >= threshold:
+            return Judgement("derived" if best.source.derived_by else best.reason, support, best)
+    rival = rival_of(compared, relevance)
+    if claim.is_loose and not (rival and _contradicts_loose_talk(rival)):
+        return None
+    is_misplaced = best is not None and _states_the_number(best)
+    reason: Reason = "misplaced" if is_misplaced else "absent"
+    if rival and rival.reason in MISMATCHES:
+        reason = rival.reason
+    may_fix = rival is not None and is_sure(rival, compared, relevance)
+    return Judgement(reason, support, best if is_misplaced else None, rival, may_fix)
+
+
+def _support(
+    agreeing: Sequence[Comparison], sources: Sequence[Source], relevance: Relevance
+) -> float:
+    agreeing = [each for each in agreeing if not counts_another_outcome(each.source, relevance)]
+    if not agreeing:
+        return _NO_SUPPORT
+    support = support_probability(support_features(agreeing, sources))
+    # The model is asked about one number, so it says little of a whole score, or of `thousands`.
+    is_whole = any(
+        each.claimed.quantity.form == "score" or each.given.is_vague for each in agreeing
+    )
+    return max(support, _WHOLE_SUPPORT) if is_whole else support
+
+
+def _states_the_number(comparison: Comparison) -> bool:
+    """`couple` and `second` agree with 2, but a reader would not say that they give it."""
+    claimed, given = comparison.claimed.quantity, comparison.given.quantity
+    is_plain = given.form not in ("implied", "ordinal") or claimed.form == "ordinal"
+    return comparison.reason == "stated" and not comparison.source.derived_by and is_plain
+
+
+def _contradicts_loose_talk(rival: Comparison) -> bool:
+    """`One Dead` is contradicted by `three died`, but `Third Time Lucky` by no count."""
+    forms = rival.claimed.quantity.form, rival.given.quantity.form
+    return forms.count("ordinal") != 1 and has_a_word_near(rival)
+
+
+def _judge_name(claim: Claim, compared: Sequence[Comparison]) -> Judgement:
+    """A name is no claim, unless the article has it with another number: `Flight 371` for 370."""
+    stated = [each for each in compared if not each.source.derived_by]
+    alike = [each for each in stated if each.given.label == claim.figure.label != ""]
+    same = next((each for each in alike or stated if each.reason == "stated"), None)
+    if alike and not same:
+        rival = alike[0]._replace(reason="absent")
+        is_the_only_one = len({each.given.amount for each in alike}) == 1
+        return Judgement("absent", _NO_SUPPORT, None, rival, is_the_only_one)
+    return Judgement("name", 1.0, same)

@@ -1,23 +1,23 @@
 """Commands that use the built-in model, or a finished run, on new headlines."""
 
-import json
-import logging
-from collections.abc import Callable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, fields
+from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import Annotated
 
 import typer
 
-from numfill.errors import NumfillError
-from numfill.host import prints_to_stderr
-from numfill.progress import bars_hidden, progress
 from numfill.shipped import locate
 
-if TYPE_CHECKING:
-    from numfill.corpora.records import Question, RowId
+_FLAGGED_EXIT = 1
 
-log = logging.getLogger(__name__)
+
+class Format(StrEnum):
+    jsonl = "jsonl"
+    table = "table"
+    csv = "csv"
+    html = "html"
+
 
 RunDir = Annotated[
     str | None,
@@ -34,8 +34,13 @@ RankerOnly = Annotated[
     bool,
     typer.Option("--ranker-only", help="Use no language model: no download, but more errors."),
 ]
-_Answer = TypeVar("_Answer")
-_BATCH_ROWS = 256
+OutputFormat = Annotated[
+    Format | None,
+    typer.Option("--format", help="By default jsonl, or csv or html if --output is named so."),
+]
+OutputFile = Annotated[
+    Path | None, typer.Option("--output", metavar="FILE", help="Write here, and print nothing.")
+]
 
 
 def predict(
@@ -45,25 +50,35 @@ def predict(
     headline: OneHeadline = None,
     date: Date = None,
     ranker_only: RankerOnly = False,
+    output_format: OutputFormat = None,
+    output: OutputFile = None,
 ) -> None:
     """Fill the blank in each headline.
 
-    It prints each answer with its evidence and a confidence, as JSON Lines.
+    It gives each answer with its evidence and a confidence.
 
     \b
     Examples:
       numfill predict --headline 'Ferry Fire Hurts ____' \\
           --news 'A ferry fire hurt 14 people.'
-      numfill predict runs/demo numfill:data/sample/test.json
+      numfill predict runs/demo numfill:data/sample/test.json --format table
     """
+    from numfill.cli.answering import Output, answer_all, given_rows
     from numfill.corpora.readers import read_blanked_headlines
-    from numfill.filler import Filler
+    from numfill.corpora.records import Question
+    from numfill.filler import Filled, Filler
+    from numfill.report.answers.answered_rows import AnsweredRow, filled_row
 
     run_dir, file = _run_and_file(run_dir, file, has_one_headline=headline is not None)
-    rows = _given_rows(file, news, headline, date, read_blanked_headlines)
+    rows = given_rows(file, news, headline, date, read_blanked_headlines, output)
+    names = [field.name for field in fields(Filled)]
     with Filler(run_dir, ranker_only=ranker_only) as filler:
-        for row_id, filled in _answers(rows, filler.fill_many):
-            _print_line(row_id, asdict(filled))
+
+        def fill(batch: list[Question]) -> list[AnsweredRow]:
+            filled = filler.fill_many((row.news, row.headline, row.date) for row in batch)
+            return list(map(filled_row, batch, map(asdict, filled)))
+
+        answer_all(rows, fill, Output("predict", names, "doubtful", output_format, output))
 
 
 def check(
@@ -73,37 +88,52 @@ def check(
     headline: OneHeadline = None,
     date: Date = None,
     ranker_only: RankerOnly = False,
+    output_format: OutputFormat = None,
+    output: OutputFile = None,
+    fix: Annotated[
+        bool, typer.Option("--fix", help="Give the mended headline, where the fix is likely right.")
+    ] = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit 1 if any is flagged.")] = False,
+    threshold: Annotated[
+        float,
+        typer.Option(
+            min=0, max=1, metavar="P", help="Flag a number less likely than this to be right."
+        ),
+    ] = 0.5,
 ) -> None:
     """Check each number in a headline against its article.
 
-    It prints a verdict on each number, as JSON Lines.
+    It gives a verdict on each number, with the reason and the evidence. A summary of several
+    sentences may take the headline's place.
 
     \b
-    Example:
+    Examples:
       numfill check --headline 'Ferry Fire Hurts 41' \\
           --news 'A ferry fire hurt 14 people.'
+      numfill check headlines.csv --fix --output checked.html
     """
+    from numfill.cli.answering import Output, answer_all, given_rows
     from numfill.corpora.readers import read_finished_headlines
-    from numfill.filler import Filler
+    from numfill.corpora.records import Question
+    from numfill.filler import Filler, Verdict
+    from numfill.report.answers.answered_rows import AnsweredRow, checked_row
 
     run_dir, file = _run_and_file(run_dir, file, has_one_headline=headline is not None)
-    rows = _given_rows(file, news, headline, date, read_finished_headlines)
-    numbers = flagged = without_numbers = 0
+    rows = given_rows(file, news, headline, date, read_finished_headlines, output)
+    names = [field.name for field in fields(Verdict) if fix or field.name != "fixed_headline"]
     with Filler(run_dir, ranker_only=ranker_only) as filler:
-        for row_id, verdicts in _answers(rows, filler.check_many):
-            if not verdicts:
-                without_numbers += 1
-            for verdict in verdicts:
-                numbers += 1
-                if not verdict.supported:
-                    flagged += 1
-                _print_line(row_id, asdict(verdict))
-    log.info(
-        "%d of %d numbers are not supported; %d headlines hold none",
-        flagged,
-        numbers,
-        without_numbers,
-    )
+
+        def judge(batch: list[Question]) -> list[AnsweredRow]:
+            pairs = ((row.news, row.headline, row.date) for row in batch)
+            lines = (
+                [{name: line[name] for name in names} for line in map(asdict, verdicts)]
+                for verdicts in filler.check_many(pairs, threshold=threshold)
+            )
+            return list(map(checked_row, batch, lines))
+
+        flagged = answer_all(rows, judge, Output("check", names, "flagged", output_format, output))
+    if strict and flagged:
+        raise typer.Exit(_FLAGGED_EXIT)
 
 
 def _run_and_file(
@@ -115,41 +145,3 @@ def _run_and_file(
     path = locate(first)
     is_a_run = path.is_dir() or (has_one_headline and not path.exists())
     return (first, None) if is_a_run else (None, first)
-
-
-def _given_rows(
-    file: str | None,
-    news: str | None,
-    headline: str | None,
-    date: str | None,
-    read: Callable[[Path], list["Question"]],
-) -> list["Question"]:
-    from numfill.corpora.date_column import required_date
-    from numfill.corpora.records import Question
-    from numfill.corpora.sources import source_file
-
-    required_date(date, "--date")
-    if file is not None and news is None and headline is None:
-        return [row._replace(date=row.date or date) for row in read(source_file(file))]
-    if file is None and news is not None and headline is not None:
-        return [Question(0, news, headline, date)]
-    raise NumfillError("give either FILE, or both --news and --headline")
-
-
-def _answers(
-    rows: list["Question"],
-    answer_many: Callable[[list[tuple[str, str, str | None]]], list[_Answer]],
-) -> Iterator[tuple["RowId", _Answer]]:
-    """Yield each row's id and answer. Rows go in batches, so that results appear as work goes."""
-    with progress("headlines", len(rows)) as advance:
-        for start in range(0, len(rows), _BATCH_ROWS):
-            batch = rows[start : start + _BATCH_ROWS]
-            with prints_to_stderr():
-                answers = answer_many([(row.news, row.headline, row.date) for row in batch])
-            yield from zip((row.id for row in batch), answers, strict=True)
-            advance(len(batch))
-
-
-def _print_line(row_id: "RowId", fields: dict[str, object]) -> None:
-    with bars_hidden():
-        print(json.dumps({"id": row_id, **fields}), flush=True)

@@ -82,15 +82,16 @@ def read_problems(path: Path, skipped: list[SkippedRow] | None = None) -> Iterat
     return parse_rows(path, _rows_of_kind("maths problems", path), _parse_problem, skipped)
 
 
-def read_blanked_headlines(path: Path) -> list[Question]:
+def read_blanked_headlines(path: Path) -> Iterator[Question]:
     def parse(row: Row, position: int) -> Question:
         headline = _parse_headline(row, position)
-        return Question(headline.id, _article(row), headline.masked_headline, date_cell(row))
+        news, date = _article(row), date_cell(row)
+        return Question(headline.id, news, headline.masked_headline, date, row.columns)
 
-    return list(parse_rows(path, _rows_of_kind("headlines", path), parse))
+    return parse_rows(path, _rows_of_kind("headlines", path), parse)
 
 
-def read_finished_headlines(path: Path) -> list[Question]:
+def read_finished_headlines(path: Path) -> Iterator[Question]:
     """These have no blank."""
 
     def is_header(columns: Collection[str]) -> bool:
@@ -104,10 +105,10 @@ def read_finished_headlines(path: Path) -> list[Question]:
             raise NumfillError(
                 f"{row.location}: the headline has a blank. To fill it, use predict."
             )
-        return Question(id_or_position(row, position), news, headline, date_cell(row))
+        return Question(id_or_position(row, position), news, headline, date_cell(row), row.columns)
 
     rows = warning_of_bad_dates(read_rows(path, is_header, "`news` and `headline`"))
-    return list(parse_rows(path, rows, parse))
+    return parse_rows(path, rows, parse)
 
 
 def with_one_blank(headline: str, location: str) -> str:

@@ -4,6 +4,7 @@ Run folders store these under their field names, so renaming a field changes a s
 """
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, Self, get_args
 
@@ -45,6 +46,8 @@ class Question(NamedTuple):
     news: str
     headline: str
     date: str | None
+    # Each of the file's columns, by its own name.
+    columns: Sequence[tuple[str, Any]] = ()
 
 
 @dataclass(frozen=True, slots=True)

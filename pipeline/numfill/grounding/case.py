@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from numfill.corpora.records import Candidate, Headline, Reply
+from numfill.corpora.records import Candidate, Headline, Reply, Shortlist
 from numfill.grounding.candidate_table import CandidateTable
 from numfill.grounding.fitting import Table
 from numfill.grounding.ranker import Ranker
@@ -37,6 +37,14 @@ class Case:
     candidates_version: int = CANDIDATES_VERSION
     # The shortlist's answers in the reranker's order, if the run has a reranker.
     reranked: Sequence[Candidate] = ()
+    # The likeliest derivations of `candidates`, each with its own log probability.
+    listed_derivations: Sequence[Candidate] = ()
+
+    @classmethod
+    def of(cls, row: Headline, reply: Reply, ranked: Shortlist, reranked: Shortlist | None) -> Self:
+        new_order = reranked.candidates if reranked else ()
+        derivations = (reranked or ranked).derivations
+        return cls(row, reply, ranked.candidates, ranked.candidates_version, new_order, derivations)
 
     @property
     def candidates(self) -> Sequence[Candidate]:
@@ -82,11 +90,6 @@ class Case:
     def nearest_in_article(self) -> str:
         """The article's number that is closest to the reply, if within 0.5. Else the reply."""
         return nearest_in_article(self.reply.answer, self.row.news)
-
-    @property
-    def derivations(self) -> list[Candidate]:
-        """A candidate for each derivation and each guess, whether it is shortlisted or not."""
-        return self._table.candidates
 
     def derivation_of(self, answer: str) -> Candidate | None:
         """How the article gives this answer, or None if it does not."""

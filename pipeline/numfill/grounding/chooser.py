@@ -1,6 +1,7 @@
 """From a model's reply and a shortlist to one answer, with its derivation and confidence."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from importlib.resources.abc import Traversable
@@ -9,7 +10,7 @@ from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
-from numfill.corpora.records import Prediction
+from numfill.corpora.records import Candidate, Prediction
 from numfill.grounding.case import Case
 from numfill.grounding.fitting import Table, fit_weights, probabilities
 from numfill.grounding.versions import CANDIDATES_VERSION, FeatureSet
@@ -51,6 +52,18 @@ class Chooser:
     def answer_probabilities(self, case: Case) -> dict[str, float]:
         """The blended probability of each answer."""
         return dict(zip(case.answers, probabilities(case.blend_features, self.blend), strict=True))
+
+    def derivation_probabilities(self, case: Case) -> list[tuple[Candidate, float]]:
+        """Each answer's blended probability, shared among its listed derivations."""
+        blended, totals = self.answer_probabilities(case), defaultdict[str, float](float)
+        weighted = [(each, math.exp(each.log_prob)) for each in case.listed_derivations]
+        for derivation, weight in weighted:
+            totals[derivation.answer] += weight
+        return [
+            (derivation, float(blended[derivation.answer]) * weight / totals[derivation.answer])
+            for derivation, weight in weighted
+            if weight
+        ]
 
     def answer(self, case: Case) -> str:
         if self.mode == "grounded" and case.answers:

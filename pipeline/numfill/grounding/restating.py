@@ -9,11 +9,9 @@ from fractions import Fraction
 from numfill.grounding.derivations import Derivation
 from numfill.grounding.mentions import Blank, Mention
 from numfill.grounding.rules.single import other_side_of_ratio
-from numfill.text.number_words import CRORE, LAKH, SCALE_WORDS
+from numfill.text.number_words import CRORE, LAKH, WORD_OF_SCALE
 from numfill.text.numerals import in_digits
 from numfill.text.quantities import Quantity
-
-_WORD_OF_SCALE = {scale: word for word, scale in SCALE_WORDS.items()}
 
 
 def restated_source(derivation: Derivation, blank: Blank) -> str | None:
@@ -53,7 +51,7 @@ def _in_plain_digits(source: Mention, blank: Blank) -> str | None:
         return None
     whole, point, decimals = digits.partition(".")
     sign = "-" if amount < 0 and not blank.is_signed else ""
-    scale_word = f" {_WORD_OF_SCALE[scale]}" if scale > 1 else ""
+    scale_word = f" {WORD_OF_SCALE[scale]}" if scale > 1 else ""
     return f"{sign}{int(whole):,}{point}{decimals}{scale_word}{_unit_inside(quantity)}"
 
 

@@ -8,7 +8,11 @@ from numfill.corpora.formats.yaml_files import dump_yaml
 
 
 def render_page(template: str, recipe: dict[str, Any], **values: Any) -> str:
-    """Every page ends with its recipe, as YAML that a reader can copy and run."""
+    """A page that ends with its recipe, as YAML that a reader can copy and run."""
+    return load_template(template).render(recipe=dump_yaml(recipe, for_people=True), **values)
+
+
+def load_template(name: str) -> jinja2.Template:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("numfill.report"),
         autoescape=True,
@@ -16,6 +20,4 @@ def render_page(template: str, recipe: dict[str, Any], **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return templates.get_template(template).render(
-        recipe=dump_yaml(recipe, for_people=True), **values
-    )
+    return templates.get_template(name)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
 
-from numfill.corpora.records import Candidate, Headline
+from numfill.corpora.records import Headline, Shortlist
 from numfill.grounding.case import Case, reply_of_ranker
 from numfill.grounding.chooser import Chooser
 from numfill.grounding.ranker import Ranker
@@ -39,25 +39,28 @@ class FittedModel:
 
     def cases(self, rows: Sequence[Headline], *, with_shortlists: bool) -> list[Case]:
         """Do for new rows what `shortlist`, `rerank` and `infer` did for the run's rows."""
-        ranked: list[list[Candidate]] = [[] for _ in rows]
-        reranked = ranked
-        if rows and with_shortlists:
-            shortlisted = [(row, self.ranker.shortlist(row, self.shortlist_size)) for row in rows]
-            ranked = [shortlist.candidates for _, shortlist in shortlisted]
-            if self.reranker:
-                with self._lock:
-                    self._extractor = self._extractor or self.reranker.open_extractor()
-                    shortlists = self.reranker.rerank(shortlisted, self._extractor)
-                reranked = [shortlist.candidates for shortlist in shortlists]
+        version = self.chooser.candidates_version
+        shortlisted = [
+            (row, self.ranker.shortlist(row, self.shortlist_size))
+            if with_shortlists
+            else (row, Shortlist(row.id, [], version, []))
+            for row in rows
+        ]
+        reranked: Sequence[Shortlist | None] = [None] * len(rows)
+        if rows and with_shortlists and self.reranker:
+            with self._lock:
+                self._extractor = self._extractor or self.reranker.open_extractor()
+                reranked = self.reranker.rerank(shortlisted, self._extractor)
+        with_candidates = [(row, shortlist.candidates) for row, shortlist in shortlisted]
         if self.predictor:
             with self._lock:
-                replies, _ = self.predictor.answer(list(zip(rows, ranked, strict=True)))
+                replies, _ = self.predictor.answer(with_candidates)
         else:
-            replies = list(map(reply_of_ranker, rows, ranked))
+            replies = [reply_of_ranker(*each) for each in with_candidates]
         return [
-            Case(row, reply, shortlist, self.chooser.candidates_version, new_order)
-            for row, reply, shortlist, new_order in zip(
-                rows, replies, ranked, reranked, strict=True
+            Case.of(row, reply, shortlist, new_order)
+            for (row, shortlist), reply, new_order in zip(
+                shortlisted, replies, reranked, strict=True
             )
         ]
 

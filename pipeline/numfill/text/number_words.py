@@ -28,6 +28,7 @@ SCALE_WORDS = {
     "billion": 10**9,
     "trillion": 10**12,
 }
+WORD_OF_SCALE = {scale: word for word, scale in SCALE_WORDS.items()}
 SCALE_ABBREVIATIONS = {
     word: value
     for value, words in {

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from numfill.corpora.formats import decoding
 from numfill.corpora.formats.decoding import read_text
 from numfill.errors import NumfillError
 
@@ -62,3 +63,18 @@ def test_damaged_utf_8_is_read_as_windows_1252_with_a_warning(caplog):
 def test_what_is_not_text_is_refused(content):
     with pytest.raises(NumfillError, match=r"file\.txt: this is not a text file"):
         read(content)
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_lines_of_a_long_file_are_read_as_the_whole_file_is(encoding, monkeypatch):
+    monkeypatch.setattr(decoding, "_BLOCK_BYTES", 1001)
+    text = LAYOUTS["one row"].format("e") * 50 + LAYOUTS["one row"].format("é€") * 50
+    Path("file.txt").write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    assert "".join(decoding.TextLines(Path("file.txt"))) == text
+
+
+def test_a_long_file_that_changes_encoding_is_refused_at_that_line(monkeypatch):
+    monkeypatch.setattr(decoding, "_BLOCK_BYTES", 1001)
+    Path("file.txt").write_bytes(LAYOUTS["one row"].format("é").encode() * 50 + b"Caf\xe9\n")
+    with pytest.raises(NumfillError, match="line 101: this is damaged"):
+        list(decoding.TextLines(Path("file.txt")))

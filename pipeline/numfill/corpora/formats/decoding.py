@@ -2,9 +2,11 @@
 
 import logging
 import math
+from collections.abc import Iterator
 from pathlib import Path
 
 import charset_normalizer
+import regex
 
 from numfill.errors import NumfillError
 
@@ -12,6 +14,9 @@ log = logging.getLogger(__name__)
 
 # With `ascii` listed, the library accepts a clean UTF-8 reading without trying the others.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_BLOCK_BYTES = 1 << 22
+# A NUL, or what `surrogateescape` makes of a byte that does not decode.
+_NOT_TEXT = regex.compile(r"[\0\udc80-\udcff]")
 
 
 def read_text(path: Path) -> str:
@@ -20,6 +25,39 @@ def read_text(path: Path) -> str:
         raw = path.read_bytes()
     except OSError as error:
         raise NumfillError(f"{path}: cannot be read: {error.strerror}") from error
+    return str(_best_reading(path, raw)).replace("\r\n", "\n").replace("\r", "\n")
+
+
+class TextLines:
+    """A file's lines, each ending as `\\n`. Each loop reads the file again, and holds little."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        reading = _best_reading(path, _telling_block(path))
+        self._encoding = "utf_8_sig" if _is_plain_utf_8(reading) else reading.encoding
+
+    def __iter__(self) -> Iterator[str]:
+        with self._path.open(encoding=self._encoding, errors="surrogateescape") as stream:
+            for number, line in enumerate(stream, start=1):
+                if _NOT_TEXT.search(line):
+                    raise NumfillError(
+                        f"{self._path}, line {number}: this is damaged, or in another encoding "
+                        "than the lines before it. Save the file as UTF-8."
+                    )
+                yield line
+
+
+def _telling_block(path: Path) -> bytes:
+    """The first block that is more than ASCII, since only that can show the encoding."""
+    block = b""
+    with path.open("rb") as stream:
+        while block.isascii() and b"\0" not in block and (more := stream.read(_BLOCK_BYTES)):
+            block = more + stream.readline()  # So no character is cut in two.
+        # A line break of UTF-16 or UTF-32 goes on after the byte at which `readline` stops.
+        return block + stream.read(-len(block) % 4 if b"\0" in block else 0)
+
+
+def _best_reading(path: Path, raw: bytes) -> charset_normalizer.CharsetMatch:
     # The library takes LaTeX and columns of numbers for garbled text. The infinite threshold
     # stops it from refusing them, and one long sample misleads it less often than five short ones.
     readings = charset_normalizer.from_bytes(
@@ -36,7 +74,7 @@ def read_text(path: Path) -> str:
             path,
             match.encoding,
         )
-    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+    return match
 
 
 def _is_plain_utf_8(reading: charset_normalizer.CharsetMatch) -> bool:

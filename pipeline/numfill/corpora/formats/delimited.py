@@ -1,12 +1,11 @@
 """The cells of a CSV or TSV file."""
 
 import csv
-import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import dropwhile
 from pathlib import Path
 
+from numfill.corpora.formats.decoding import TextLines
 from numfill.errors import NumfillError
 from numfill.host import SharedContext
 
@@ -38,11 +37,12 @@ def possible_splits(line: str) -> Iterator[tuple[str, list[str]]]:
         yield delimiter, cells
 
 
-def delimited_rows(path: Path, text: str, delimiter: str) -> Iterator[list[str]]:
-    """The cells of each row of `text`. `path` names the file in an error."""
-    is_unquoted = delimiter == "\t" and _is_unquoted_tsv(text)
+def delimited_rows(path: Path, lines: TextLines, delimiter: str) -> Iterator[list[str]]:
+    """The cells of each row. `path` names the file in an error."""
+    is_unquoted = delimiter == "\t" and _is_unquoted_tsv(lines)
+    last_line = ""
     reader = csv.reader(
-        io.StringIO(text),
+        (last_line := line for line in lines),
         delimiter=delimiter,
         quoting=csv.QUOTE_NONE if is_unquoted else csv.QUOTE_MINIMAL,
         strict=True,
@@ -63,26 +63,27 @@ def delimited_rows(path: Path, text: str, delimiter: str) -> Iterator[list[str]]
             break
         previous_width, last_width = last_width, len(cells)
         yield cells
-    after_last_newline = text.rpartition("\n")[2].strip(f" {delimiter}")
+    after_last_newline = last_line.rpartition("\n")[2].strip(f" {delimiter}")
     if after_last_newline and last_width < previous_width:
         raise NumfillError(f"{path}, line {reader.line_num}: the file is cut off within this row")
 
 
-def _is_unquoted_tsv(text: str) -> bool:
+def _is_unquoted_tsv(lines: Iterable[str]) -> bool:
     """Whether the file's quotation marks are part of its text, and not CSV quoting.
 
     Scripts often join cells with tabs and quote nothing. Then every line from the header on has
     the same number of tabs, and a cell that starts with a quotation breaks the rules of quoting.
     """
-    lines = [line for line in text.split("\n") if "\t" in line or line.strip()]
-    table_lines = dropwhile(lambda line: "\t" not in line, lines)
-    tab_counts = {line.count("\t") for line in table_lines}
-    if len(tab_counts) != 1:
-        return False
-    try:
-        with _long_cells():
-            for line in lines:
-                list(csv.reader([line], delimiter="\t", strict=True))
-    except csv.Error:
-        return True
-    return False
+    tab_counts: set[int] = set()
+    breaks_the_rules = False
+    for line in (line for line in lines if "\t" in line or line.strip()):
+        if tab_counts or "\t" in line:
+            tab_counts.add(line.count("\t"))
+        if len(tab_counts) > 1:
+            return False
+        try:
+            with _long_cells():
+                list(csv.reader([line.removesuffix("\n")], delimiter="\t", strict=True))
+        except csv.Error:
+            breaks_the_rules = True
+    return breaks_the_rules and len(tab_counts) == 1

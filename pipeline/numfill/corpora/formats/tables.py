@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from numfill.corpora.formats.decoding import read_text
+from numfill.corpora.formats.decoding import TextLines
 from numfill.corpora.formats.delimited import delimited_rows, possible_splits
 from numfill.corpora.formats.json_rows import json_rows, starts_like_json
 from numfill.corpora.formats.workbooks import read_sheets
@@ -44,6 +44,8 @@ class Row:
     # What is wrong with the whole row. It is raised only when a cell is read, so that a caller
     # who skips bad rows can still reach the rows after it.
     fault: str | None = None
+    # Each column's name and value as the file has them, to be written out beside an answer.
+    columns: Sequence[tuple[str, Any]] = ()
 
 
 @lru_cache(maxsize=1024)
@@ -71,17 +73,19 @@ def read_rows(path: Path, is_header: HeaderTest, expected: str) -> Iterator[Row]
     elif path.suffix.lower() == ".json" or starts_like_json(prefix.decode("latin-1")):
         return _object_rows(path, json_rows(path))
     else:
-        text = read_text(path)
-        if starts_like_json(text):  # A byte order mark or UTF-16 hid this in the raw prefix.
+        lines = TextLines(path)
+        first_lines = list(islice(lines, _HEADER_SEARCH_ROWS))
+        # A byte order mark or UTF-16 may have hidden this in the raw prefix.
+        if starts_like_json("".join(first_lines)):
             return _object_rows(path, json_rows(path))
-        delimiter = _find_delimiter(text, is_header)
-        grids = [delimited_rows(path, text, delimiter)] if delimiter else []
+        delimiter = _find_delimiter(first_lines, is_header)
+        grids = [delimited_rows(path, lines, delimiter)] if delimiter else []
 
     for grid in grids:
         numbered = enumerate(grid, start=1)
         for _, cells in islice(numbered, _HEADER_SEARCH_ROWS):
-            header = [column_key(str(cell or "")) for cell in cells]
-            if is_header(header):
+            header = [str(cell or "") for cell in cells]
+            if is_header([column_key(name) for name in header]):
                 return _grid_rows(path, header, numbered)
     if path.suffix.lower() in (".jsonl", ".ndjson"):
         raise NoHeaderError(f"{path}: JSON Lines must open with an object, such as {{...}}")
@@ -96,24 +100,25 @@ def _read_prefix(path: Path) -> bytes:
         raise NumfillError(f"{path}: cannot be read: {error.strerror}") from error
 
 
-def _find_delimiter(text: str, is_header: HeaderTest) -> str | None:
+def _find_delimiter(first_lines: list[str], is_header: HeaderTest) -> str | None:
     """The delimiter that makes one of the first lines a header."""
-    for line in text.split("\n", _HEADER_SEARCH_ROWS)[:_HEADER_SEARCH_ROWS]:
-        for delimiter, cells in possible_splits(line):
+    for line in first_lines:
+        for delimiter, cells in possible_splits(line.removesuffix("\n")):
             if is_header([column_key(cell) for cell in cells]):
                 return delimiter
     return None
 
 
-def _make_row(location: str, keys_and_values: Iterable[tuple[str, Any]]) -> Row:
+def _make_row(location: str, columns: Sequence[tuple[str, Any]]) -> Row:
     cells: dict[str, Any] = {}
-    for key, value in keys_and_values:
+    for name, value in columns:
+        key = column_key(name)
         if not key:
             continue
         first_value = cells.setdefault(key, value)
         if first_value != value:
             cells[key] = AMBIGUOUS
-    return Row(location, cells)
+    return Row(location, cells, columns=columns)
 
 
 def _object_rows(path: Path, objects: Iterable[Any]) -> Iterator[Row]:
@@ -123,7 +128,7 @@ def _object_rows(path: Path, objects: Iterable[Any]) -> Iterator[Row]:
         if not isinstance(item, Mapping):
             yield Row(location, {"value": item})
         elif item:
-            yield _make_row(location, ((column_key(name), value) for name, value in item.items()))
+            yield _make_row(location, list(item.items()))
 
 
 def _grid_rows(
@@ -139,9 +144,10 @@ def _grid_rows(
             )
             # The spare cells are numbered from 0, so that a skipped row is recorded whole.
             spare_keys = [str(index) for index in range(len(cells) - len(header))]
-            yield Row(location, dict(zip(header + spare_keys, cells, strict=True)), fault)
+            keys = [*map(column_key, header), *spare_keys]
+            yield Row(location, dict(zip(keys, cells, strict=True)), fault)
         elif any(filled):
-            yield _make_row(location, zip(header, cells, strict=False))
+            yield _make_row(location, list(zip(header, cells, strict=False)))
 
 
 def _parquet_objects(path: Path) -> Iterator[Any]:

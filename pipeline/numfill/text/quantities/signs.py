@@ -39,7 +39,3 @@ def sign_before(text: Text, earliest: int, position: int) -> int | None:
 
 def is_below_zero(text: Text, end: int) -> bool:
     return _BELOW_ZERO.match(text.lower, end) is not None
-
-
-def starts_with_sign(written: str) -> bool:
-    return written.lower().startswith(("-", "−", "–", "minus", "negative"))

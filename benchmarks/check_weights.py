@@ -1,0 +1,70 @@
+"""Fit the weights in `checking/support.py`, and print them.
+
+python benchmarks/check_weights.py runs/quick
+
+It uses the run's training rows, each of which was ranked and reranked by models that never saw it.
+A headline's own number is right. An invented or swapped one is wrong, and counts for less, since
+most numbers in real headlines are right.
+"""
+
+import json
+import random
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from altered_headlines import stated_numbers
+from scipy.optimize import minimize
+
+from numfill.checking.claims import claims_in
+from numfill.checking.sources import sources_for
+from numfill.checking.support import agreements, support_features
+from numfill.checking.verdicts import comparisons
+from numfill.corpora.records import BLANK, Headline, Shortlist
+from numfill.grounding.case import Case, reply_of_ranker
+from numfill.grounding.chooser import Chooser
+from numfill.storage.json_files import read_records
+
+WEIGHT_OF_KIND = {"true": 1.0, "invented": 0.15, "swapped": 0.15}
+PENALTY = 2.0
+
+
+def training_cases(run_dir: Path) -> Iterator[Case]:
+    rows = read_records(run_dir / "shortlist/train_rows.jsonl", Headline)
+    ranked, reranked = (
+        read_records(run_dir / stage / "train.jsonl", Shortlist.from_json)
+        for stage in ("shortlist", "rerank")
+    )
+    for row, first, second in zip(rows, ranked, reranked, strict=True):
+        yield Case.of(row, reply_of_ranker(row, first.candidates), first, second)
+
+
+def examples(run_dir: Path) -> Iterator[tuple[str, dict[str, float]]]:
+    """The kind and the features of each number with which something in the article agrees."""
+    chooser, rng = Chooser.load(run_dir / "postprocess/chooser.json"), random.Random(0)
+    for case in training_cases(run_dir):
+        masked = case.row.masked_headline
+        for kind, number in stated_numbers(case.row, rng).items():
+            for claim in claims_in(masked.replace(BLANK, number)):
+                if claim.masked_sentence == masked and not claim.is_name:
+                    sources, relevance = sources_for(claim, case, chooser)
+                    if agreeing := agreements(comparisons(claim, sources), relevance):
+                        yield kind, support_features(agreeing, sources)
+
+
+def fit(kinds: list[str], features: list[dict[str, float]]) -> dict[str, float]:
+    table = np.array([list(each.values()) for each in features], dtype=float)
+    signs = np.array([1 if kind == "true" else -1 for kind in kinds])
+    counts = np.array([WEIGHT_OF_KIND[kind] for kind in kinds])
+
+    def loss(weights: np.ndarray) -> float:
+        return counts @ np.logaddexp(0, -signs * (table @ weights)) + PENALTY * weights @ weights
+
+    weights = minimize(loss, np.zeros(table.shape[1])).x
+    return dict(zip(features[0], weights.round(2).tolist(), strict=True))
+
+
+if __name__ == "__main__":
+    kinds, features = zip(*examples(Path(sys.argv[1])), strict=True)
+    print(json.dumps(fit(list(kinds), list(features)), indent=4))

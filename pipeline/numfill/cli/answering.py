@@ -1,0 +1,133 @@
+"""What `predict` and `check` share: take the rows, answer them in batches, and write each out."""
+
+import logging
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from numfill.corpora.date_column import required_date
+from numfill.corpora.records import Question
+from numfill.corpora.sources import source_file
+from numfill.errors import NumfillError
+from numfill.host import prints_to_stderr
+from numfill.progress import bars_hidden, progress
+from numfill.report.answers.answered_rows import AnsweredRow
+from numfill.report.answers.json_lines import as_json_lines
+from numfill.report.answers.page import as_page
+from numfill.report.answers.spreadsheet import Column, as_csv, own_cells
+from numfill.report.answers.table import as_table
+from numfill.storage.atomic import atomic_write
+from numfill.storage.spool import Spool
+
+log = logging.getLogger(__name__)
+
+# A batch ends at whichever comes first, so that long articles cannot fill the memory.
+_BATCH_ROWS, _BATCH_CHARACTERS = 256, 2_000_000
+_FORMAT_OF_SUFFIX = {".csv": "csv", ".html": "html", ".htm": "html"}
+
+
+@dataclass(frozen=True)
+class Output:
+    command: str
+    # The fields of the command's lines, and its word for a number that needs a look.
+    fields: Sequence[str]
+    flag_word: str
+    format: str | None
+    file: Path | None
+
+
+def given_rows(
+    file: str | None,
+    news: str | None,
+    headline: str | None,
+    date: str | None,
+    read: Callable[[Path], Iterator[Question]],
+    output: Path | None,
+) -> Iterable[Question]:
+    required_date(date, "--date")
+    if output and output.is_dir():
+        raise NumfillError(f"--output {output}: this is a folder; name a file in it")
+    if file is not None and news is None and headline is None:
+        path = source_file(file)
+        if output and output.exists() and output.samefile(path):
+            raise NumfillError(f"--output {output}: this is the file to be read; name another")
+        return (row._replace(date=row.date or date) for row in read(path))
+    if file is None and news is not None and headline is not None:
+        return [Question(0, news, headline, date, [("news", news), ("headline", headline)])]
+    raise NumfillError("give either FILE, or both --news and --headline")
+
+
+def answer_all(
+    rows: Iterable[Question],
+    answer_batch: Callable[[list[Question]], list[AnsweredRow]],
+    output: Output,
+) -> int:
+    """Returns how many numbers were flagged.
+
+    Every row is read before any is answered, so a bad one stops the command before it has printed
+    anything or spent any time. Meanwhile the rows wait on disk.
+    """
+    counts: Counter[str] = Counter()
+    with Spool() as waiting:
+        columns: dict[Column, None] = {}
+        for row in rows:
+            waiting.add(row)
+            columns |= dict.fromkeys(own_cells(row))
+
+        def answered() -> Iterator[AnsweredRow]:
+            with progress("headlines", len(waiting)) as advance:
+                for batch in _batches(Question(*each) for each in waiting):
+                    with prints_to_stderr():
+                        answers = answer_batch(batch)
+                    for row in answers:
+                        counts["numbers"] += len(row.findings)
+                        counts["flagged"] += sum(each.is_flagged for each in row.findings)
+                    yield from answers
+                    advance(len(batch))
+
+        _write(answered(), list(columns), output)
+        total = _counted(len(waiting), "row"), _counted(counts["numbers"], "number")
+    log.info("%s, %s, %d %s", *total, counts["flagged"], output.flag_word)
+    return counts["flagged"]
+
+
+def _batches(rows: Iterable[Question]) -> Iterator[list[Question]]:
+    batch: list[Question] = []
+    characters = 0
+    for row in rows:
+        batch.append(row)
+        characters += len(row.news)
+        if len(batch) == _BATCH_ROWS or characters >= _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+def _write(rows: Iterator[AnsweredRow], columns: list[Column], output: Output) -> None:
+    file = output.file
+    format = output.format or _FORMAT_OF_SUFFIX.get(file.suffix.lower() if file else "")
+    if format == "csv":
+        pieces = as_csv(rows, columns, output.fields)
+    elif format == "html":
+        pieces = as_page(rows, output.command, output.flag_word)
+    elif format == "table":
+        pieces = as_table(rows, for_terminal=not file and sys.stdout.isatty())
+    else:
+        pieces = as_json_lines(rows)
+
+    if file is None:
+        for piece in pieces:
+            with bars_hidden():
+                print(piece, end="", flush=True)
+        return
+    with atomic_write(file) as out:
+        if format == "csv":
+            out.write("\ufeff")  # Without a byte order mark, Excel garbles the `£` of UTF-8.
+        out.writelines(pieces)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

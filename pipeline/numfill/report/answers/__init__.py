@@ -1,0 +1,1 @@
+"""The output of `predict` and `check`, in each format."""

@@ -1,0 +1,57 @@
+"""A table for a terminal. It is printed row by row, so its columns have fixed widths."""
+
+from collections.abc import Iterable, Iterator
+
+import regex
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from numfill.report.answers.answered_rows import AnsweredRow, Finding
+
+# Each column's share of the terminal's width.
+_SHARES = {"id": 2, "headline": 11, "number": 4, "verdict": 6, "sure": 3, "why": 12}
+_LEAST_WIDTH = 80
+# A terminal would obey these, or reorder the text around them.
+_CONTROLS = regex.compile(r"[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]")
+
+
+def as_table(rows: Iterable[AnsweredRow], *, for_terminal: bool) -> Iterator[str]:
+    console = Console(force_terminal=for_terminal, highlight=False)
+    console.width = max(console.width, _LEAST_WIDTH)
+    yield _printed(console, [[Text(name, "bold") for name in _SHARES]])
+    for row in rows:
+        cells = [_cells(row, finding) for finding in row.findings] or [
+            [Text(""), Text("no number")]
+        ]
+        lines = [[Text(""), Text(""), *each] for each in cells]
+        lines[0][:2] = _text(str(row.question.id)), _text(row.headline)
+        if row.fixed_headline:
+            lines.append([Text("fix"), _text(row.fixed_headline, "green")])
+        yield _printed(console, lines)
+
+
+def _cells(row: AnsweredRow, finding: Finding) -> list[Text]:
+    # The mark tells a flag apart where there is no colour.
+    mark, style = ("✗", "bold red") if finding.is_flagged else ("✓", "green")
+    return [
+        _text(row.headline[finding.start : finding.end], style),
+        Text(f"{mark} {finding.label}", style),
+        Text(f"{finding.confidence:.2f}"),
+        _text(finding.explanation),
+    ]
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text(_CONTROLS.sub(" ", text), style)
+
+
+def _printed(console: Console, lines: list[list[Text]]) -> str:
+    table = Table.grid(padding=(0, 1, 0, 0), expand=True)
+    for share in _SHARES.values():
+        table.add_column(ratio=share, overflow="fold")
+    for line in lines:
+        table.add_row(*line)
+    with console.capture() as captured:
+        console.print(table)
+    return regex.sub(r"(?m) +$", "", captured.get())

@@ -1,0 +1,195 @@
+"""Verdicts of the built-in model on short, model-written articles."""
+
+import pytest
+
+from numfill.filler import Filler, NumfillError
+from support.files import lines
+
+# An article, a headline with one quantity, and the reason that it must get.
+CASES = """
+The fund lost €8.2 billion. | Fund Loses €8.2bn | stated
+The fund lost €8.2 million. | Fund Loses €8.2bn | scale
+The fund lost €8,200. | Fund Loses €8M | scale
+The plant employs 75 000 workers. | Plant Employs 75 Workers | scale
+The plant employs 75 000 workers. | Plant Employs 75K | stated
+The state seized Rs 40 lakh. | State Seizes Rs 4 Million | stated
+The state seized Rs 40 lakh. | State Seizes Rs 40 Crore | scale
+He fell 12 metres from the roof. | Man Falls 12m From Roof | stated
+She lost the 400 meters in Oslo. | Champion Loses 400M | stated
+Stamps now cost 85p. | Stamps Now Cost £0.85 | stated
+Some 48,900 fans came. | 49,000 Fans Come | rounded
+Some 48,900 fans came. | 50K Fans Come | rounded
+Some 48,900 fans came. | 48K Fans Come | rounded
+Some 48,900 fans came. | 40,000 Fans Come | absent
+Some 48,900 fans came. | 48,912 Fans Come | absent
+The blast killed 38 people. | Blast Kills 40 | absent
+The blast killed 38 people. | Blast Kills About 40 | rounded
+The blast killed 38 people. | Blast Kills Nearly 40 | rounded
+The blast killed 38 people. | Blast Kills Over 30 | rounded
+The blast killed 38 people. | Blast Kills at Least 40 | bound
+The blast killed 42 people. | Blast Kills Nearly 40 | bound
+The blast killed 42 people. | Blast Kills Fewer Than 40 | bound
+The blast killed 42 people. | Blast Toll Tops 40 | rounded
+The blast killed 38 people. | Blast Toll Tops 40 | bound
+The blast killed 260 people. | Blast Kills More Than 100 | rounded
+The blast killed 40 people. | Blast Kills More Than 40 | bound
+The blast killed more than 40 people. | Blast Kills 40 | stated
+The blast killed nearly 40 people. | Blast Kills 40+ | bound
+The mayor was sued for a $5 million loan. | Mayor Sued Over $5M Loan | stated
+The dam will cost between $4 and $6 billion. | Dam to Cost Up to $6B | stated
+The dam will cost between $4 and $6 billion. | Dam to Cost at Least $6B | bound
+The strike lasted 90 days. | Strike Ends After 3 Months | derived
+The strike lasted a fortnight. | Strike Ends After 14 Days | derived
+She was jailed for 18 months. | Woman Jailed for 1.5 Years | derived
+She was jailed for 18 months. | Woman Jailed for 18 Years | unit
+She was jailed for six months. | Woman Jailed for One Year | absent
+The fire spread 10 miles. | Fire Spreads 16 km | derived
+The fire spread 10 miles. | Fire Spreads 10 km | unit
+The train reached 200 miles per hour. | Train Hits 200 mph | stated
+The bank cut its rate by 25 basis points. | Bank Cuts Rate 0.25 Percentage Points | derived
+The bank cut its rate by 25 basis points. | Bank Cuts Rate 25% | unit
+It reached 40 degrees Celsius. | Heat Hits 104°F | derived
+The flood displaced 60 families. | Flood Displaces 60% | unit
+The yacht sold for 9 million euros. | Yacht Sells for $9M | unit
+A fifth of pupils skip lunch. | 20% of Pupils Skip Lunch | derived
+Some 51% of pupils skip lunch. | Half of Pupils Skip Lunch | derived
+Some 15% of pupils skip lunch. | Half of Pupils Skip Lunch | absent
+Some 66% of pupils skip lunch. | Two-Thirds of Pupils Skip Lunch | derived
+One in four pupils skips lunch. | 25% of Pupils Skip Lunch | derived
+Police held 36 people. | Three Dozen Held | stated
+Police held 5 people. | Three Dozen Held | absent
+About 250,000 people marched. | Quarter of a Million March | stated
+Floods forced 6,000 people to flee. | Thousands Flee Floods | rounded
+Floods forced 60 people to flee. | Thousands Flee Floods | absent
+Three people died in the crash. | One Dead in Crash | absent
+A man died in the crash. | 1 Dead in Crash | derived
+A third victim has died. | Fifth Victim Dies | absent
+It fell to minus 8 degrees. | Low of 8 Degrees | absent
+Output fell 4% in May. | Output Change Is -4% | stated
+The crash injured 14 people. | 14 Dead in Crash | misplaced
+The fire destroyed 40 homes. | 40 Killed in Fire | misplaced
+The fire hurt 14 people. Crews saved 61 cars. | Fire Hurts 61 People | misplaced
+The crash killed 11 men and six boys. | Crash Kills 17 | derived
+The vote is on June 9. | Vote Set for July 9 | unit
+The virus is spreading. | COVID-19 Spreads | name
+The shop never shuts. | Shop Opens 24/7 | name
+Debris from Flight 370 was found. | Flight 370 Debris Found | name
+Debris from Flight 370 was found. | Flight 307 Debris Found | absent
+"""
+
+
+pytestmark = pytest.mark.usefixtures("builtin_cache")
+
+
+@pytest.fixture(scope="module")
+def filler():
+    with Filler() as opened:
+        yield opened
+
+
+@pytest.mark.parametrize("case", CASES.strip().splitlines())
+def test_reasons(filler, case):
+    news, headline, reason = case.split(" | ")
+    (verdict,) = filler.check(news, headline)
+    assert verdict.reason == reason, verdict.explanation
+    assert verdict.supported == (reason in ("stated", "rounded", "derived", "name"))
+    assert headline[verdict.start : verdict.end] == verdict.number
+    assert all(news[each.start : each.end] == each.text for each in verdict.evidence)
+    assert 0.5 <= verdict.confidence <= 1
+
+
+# An article, a headline, and that headline mended, or nothing if no fix may be offered.
+FIXES = """
+He was jailed for six months. | Man Jailed for 6 Years | Man Jailed for 6 Months
+He got a six-month term. | man gets 6-year term | man gets 6-month term
+The bridge will cost $40 million. | Bridge to cost £40m | Bridge to cost $40m
+The bridge will cost £2.5 billion. | Bridge to cost £2.5m | Bridge to cost £2.5bn
+Repairs will cost $48,700. | Repairs Will Cost $48.7M | Repairs Will Cost $48.7K
+Repairs will cost $48,700. | REPAIRS WILL COST $48.7 MILLION | REPAIRS WILL COST $48,700
+The fire hurt 4 people. | Fire Hurts Nine People | Fire Hurts Four People
+The fire hurt 1400 people. | Fire Hurts 2,300 People | Fire Hurts 1,400 People
+She won her 21st title. | She Wins 12th Title | She Wins 21st Title
+An 8-year-old boy was found. | Police Find a 6-Year-Old Boy | Police Find an 8-Year-Old Boy
+Some 4,900 fans came. | More Than 5,000 Fans Come | Nearly 5,000 Fans Come
+Some 30% of pupils skip lunch. | Half of Pupils Skip Lunch | 30% of Pupils Skip Lunch
+The fire hurt 4 people and cost $2 million. | Fire Hurts 9, Costs $3M | Fire Hurts 4, Costs $2M
+One man died in the crash. | 3 Men Die in Crash |
+The crash injured 14 people. | 9 Dead in Crash |
+The conductor, who made 200 records in 30 halls, has died. | Conductor Dies at 83 |
+"""
+
+
+@pytest.mark.parametrize("case", FIXES.strip().splitlines())
+def test_fixes(filler, case):
+    news, headline, fixed = (part.strip() for part in case.split("|"))
+    verdicts = filler.check(news, headline)
+    assert {(each.supported, each.fixed_headline) for each in verdicts} == {(False, fixed or None)}
+
+
+def test_explanations(filler):
+    news = "(May 2, 2021) He was jailed for six months in 1991. He had stolen 29,800 eggs."
+    expected = {
+        "Man Jailed for 6 Years": "The article says six months, not years.",
+        "Man Stole 30K Eggs": "The article says 29,800 eggs, which rounds to 30K eggs.",
+        "Man Was Jailed 30 Years Ago": "It follows from the article's date and 1991.",
+        "Man Fined $75": "The article does not give $75 for this.",
+    }
+    assert {each: filler.check(news, each)[0].explanation for each in expected} == expected
+
+
+@pytest.mark.parametrize(
+    "headline",
+    [
+        "No One Hurt in First Test",
+        "One of the Twins Is a Top Chef",
+        "Boss Spends Millions on Gifts",
+    ],
+)
+def test_loose_talk_gets_no_verdict(filler, headline):
+    assert filler.check("The bakery opened 12 shops in 2019.", headline) == []
+
+
+@pytest.mark.parametrize(
+    ("news", "headline", "supported"),
+    [
+        ("Hull beat Leeds 3-1.", "Leeds Lose 1-3 to Hull", True),
+        ("Hull beat Leeds 3-1, after leading 2-0.", "Hull Win 2-1", False),
+        ("It passed by 52 votes to 48.", "Bill Passes 52-48", True),
+        ("Some 20% of adults smoke.", "1 in 5 Adults Smoke", True),
+        ("Some 40% of adults smoke.", "1 in 5 Adults Smoke", False),
+        ("It will cost $5 million to $7 million.", "It Will Cost $5-7M", True),
+    ],
+)
+def test_two_numbers_that_are_one_claim(filler, news, headline, supported):
+    verdicts = filler.check(news, headline)
+    assert (len(verdicts), all(each.supported for each in verdicts)) == (2, supported)
+
+
+def test_a_summary_of_a_long_article(filler):
+    filler_text = "".join(f"Stall {n} sold {n + 100} pies that week. " for n in range(300))
+    news = f"{filler_text}A fire at the fair hurt 14 people. {filler_text}Repairs cost $48,700."
+    summary = "The fair is over. A fire there hurt 14 people. Repairs cost $84,700, it says."
+    verdicts = filler.check(news, summary)
+    assert [(summary[each.start : each.end], each.supported) for each in verdicts] == [
+        ("14", True),
+        ("84,700", False),
+    ]
+    assert verdicts[1].fixed_headline == summary.replace("84,", "48,")
+
+
+def test_the_threshold_moves_only_numbers_that_the_article_holds(filler):
+    def passes(number, threshold):
+        news = "The fire hurt 14 people. Crews saved 61 cars."
+        return filler.check(news, f"Fire Hurts {number} People", threshold=threshold)[0].supported
+
+    assert [passes(number, 0) for number in (14, 61, 90)] == [True, True, False]
+    assert [passes(number, 1) for number in (14, 61, 90)] == [False, False, False]
+    with pytest.raises(NumfillError, match="from 0 to 1"):
+        passes(14, 50)
+
+
+def test_the_reference_cases(filler, shared):
+    cases = lines(shared.parent / "cases" / "check.jsonl")
+    verdicts = filler.check_many((case["news"], case["headline"]) for case in cases)
+    found = ["supported" if all(v.supported for v in each) else "flagged" for each in verdicts]
+    assert found == [case["expect"] for case in cases]

@@ -1,0 +1,82 @@
+"""The formats and flags of `predict` and `check`. The ranker answers alone, for speed."""
+
+import csv
+import io
+from pathlib import Path
+
+import pytest
+
+from support.files import save
+
+NEWS = "A ferry fire hurt 14 people. Repairs will cost £48,700."
+ROWS = [
+    {"Desk": "=cmd()", "news": NEWS, "headline": "Ferry Fire Hurts 14 People", "reason": "-3"},
+    {"Desk": "\r@x", "news": NEWS, "headline": "Fire Hurts 41 People, Costs £48.7K", "tags": [1]},
+    {"Desk": None, "news": NEWS, "headline": "Ferry \x1b[J[red]Burns"},
+]
+
+
+@pytest.fixture
+def check(numfill):
+    file = save("rows.json", ROWS)
+    return lambda *options, **code: numfill("check", file, "--ranker-only", *options, **code)
+
+
+def test_fix_adds_its_field_and_strict_its_exit_code(check, numfill):
+    plain, fixed = check(), check("--fix", "--strict", code=1)
+    assert plain.err.splitlines()[-1] == "3 rows, 3 numbers, 1 flagged"
+    rows = fixed.rows
+    mended = [row.pop("fixed_headline") for row in rows]
+    assert (mended, rows) == ([None, "Fire Hurts 14 People, Costs £48.7K", None], plain.rows)
+    numfill("check", save("good.json", ROWS[:1]), "--ranker-only", "--strict")
+    assert check("--threshold", "1").err.endswith("3 flagged\n")
+
+
+def test_csv_keeps_every_row_and_column_and_runs_no_formula(check):
+    assert check("--output", "out.csv").out == ""
+    text = Path("out.csv").read_bytes().decode()
+    assert text == "\ufeff" + check("--format", "csv").out
+    rows = list(csv.DictReader(io.StringIO(text[1:], newline="")))
+    assert list(rows[0])[:7] == ["Desk", "news", "headline", "reason", "tags", "id", "number"]
+    assert [(r["Desk"], r["reason"], r["tags"], r["numfill_reason"]) for r in rows] == [
+        ("'=cmd()", "-3", "", "stated"),
+        ("'\r@x", "", "[1]", "absent"),
+        ("'\r@x", "", "[1]", "stated"),
+        ("", "", "", ""),
+    ]
+
+
+def test_predict_keeps_columns_that_share_a_name(numfill):
+    Path("rows.csv").write_text(
+        f"ID;note;note;news;headline\n007;a;b;{NEWS};Fire Hurts ___\n", "utf-8"
+    )
+    result = numfill("predict", "rows.csv", "--ranker-only", "--format", "csv")
+    header, row = csv.reader(io.StringIO(result.out))
+    assert header[:7] == ["ID", "note", "note", "news", "headline", "answer", "numfill_headline"]
+    assert row[:7] == ["007", "a", "b", NEWS, "Fire Hurts ___", "14", "Fire Hurts 14"]
+    assert result.err.endswith("1 row, 1 number, 0 doubtful\n")
+
+
+def test_the_table_shows_text_as_text(check, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
+    header, *rows = (line.split() for line in check("--format", "table", "--fix").out.splitlines())
+    assert header == ["id", "headline", "number", "verdict", "sure", "why"]
+    assert " ".join(rows[1]).endswith("41 ✗ absent 0.92 The article says 14 people, not 41 people.")
+    assert " ".join(rows[3]) == "fix Fire Hurts 14 People, Costs £48.7K"
+    assert " ".join(rows[4]) == "2 Ferry [J[red]Burns no number"
+
+
+def test_nothing_is_lost_to_a_bad_row_or_a_wrong_output(check, numfill):
+    Path("out.jsonl").write_text("earlier")
+    bad = save("bad.json", [*ROWS * 100, {"news": NEWS, "headline": ""}])
+    assert numfill("check", bad, "--ranker-only", code=2).out == ""
+    assert "row 301" in numfill("check", bad, "--ranker-only", "--output", "out.jsonl", code=2).err
+    assert Path("out.jsonl").read_text() == "earlier"
+    assert "the file to be read" in check("--output", "./rows.json", code=2).err
+    assert "is a folder" in check("--output", ".", code=2).err
+
+
+def test_rows_keep_their_order_across_batches(numfill):
+    file = save("rows.json", [ROWS[0] | {"id": f"r{n}"} for n in range(300)])
+    rows = numfill("check", file, "--ranker-only").rows
+    assert [row["id"] for row in rows] == [f"r{n}" for n in range(300)]
