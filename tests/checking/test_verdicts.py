@@ -166,7 +166,7 @@ def test_two_numbers_that_are_one_claim(filler, news, headline, supported):
 
 
 def test_a_summary_of_a_long_article(filler):
-    filler_text = "".join(f"Stall {n} sold {n + 100} pies that week. " for n in range(300))
+    filler_text = "".join(f"The crowd on day {n} was {n + 100} strong. " for n in range(300))
     news = f"{filler_text}A fire at the fair hurt 14 people. {filler_text}Repairs cost $48,700."
     summary = "The fair is over. A fire there hurt 14 people. Repairs cost $84,700, it says."
     verdicts = filler.check(news, summary)

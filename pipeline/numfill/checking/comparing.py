@@ -159,7 +159,7 @@ def _rounds(claim: Figure, amount: Fraction) -> bool:
 def _is_off_scale(claim: Figure, source: Figure) -> bool:
     """`£3.4m` for £3.40, `$49M` for $48,700, or `640` for 640,000."""
     first, second, amount = claim.quantity, source.quantity, source.amount or Fraction(0)
-    if first.scale != second.scale and first.value == second.value:
+    if first.scale != second.scale and first.value == second.value and not second.is_year:
         return True
     if claim.is_proportion or claim.is_vague or second.is_year or second.form == "implied":
         return False

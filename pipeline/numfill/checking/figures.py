@@ -30,6 +30,7 @@ _VERB_BEFORE = regex.compile(
 )
 # These may be plain prepositions: `Sued Over $5M Loan`. At the start of a clause they never are.
 _MAY_BE_A_PREPOSITION = regex.compile(r"(?<=[\w,'] )(?:over|under|above|below|about|around)\b")
+_NAME_ENDING = regex.compile(r"-?(?P<letters>[dg]|ers)\b")
 _YEARS_OLD = regex.compile(r"[ -]olds?\b")
 _RATIO_LINK = regex.compile(r"[ -](?:in|out[ -]of|of)[ -](?:every |the )?")
 _SCORE_LINK = regex.compile(r" ?[-–] ?|(?: \p{Ll}+){0,2} to |,?(?: \p{Lu}[\p{L}&.']*){1,4} ")
@@ -58,7 +59,7 @@ class Figure:
     has_doubtful_bound: bool = False
     # Whether it gives only a magnitude, as `thousands` does.
     is_vague: bool = False
-    # If it is part of a name, the word before it: `flight` for `Flight 370`.
+    # If it is part of a name, the letters that go with it: the `MH` of `MH370`, or the `D` of `3D`.
     label: str = ""
     # Whether it is the less likely reading of `3m`, which only a length can bear out.
     is_guessed_metres: bool = False
@@ -100,10 +101,19 @@ def figure_of(text: Text, quantity: Quantity) -> Figure:
     phrase = " ".join(text.original[start:end].split())
     if quantity.scale > 1 and quantity.end == quantity.start + len(quantity.text) == end:
         phrase += f" {WORD_OF_SCALE.get(quantity.scale, '')}".rstrip()  # `$5` in `$5 to 7 million`
-    label = "".join(text.words_before(quantity.start)[:1]) if quantity.is_name else ""
+    label = _label_of(text, quantity) if quantity.is_name else ""
     return Figure(
         quantity, (start, end), phrase, measure.name, amount, bound, is_doubtful, label=label
     )
+
+
+def _label_of(text: Text, name: Quantity) -> str:
+    """Only its first letters are kept, so that `Prop 8` is `Proposition 8`."""
+    ending = _NAME_ENDING.match(text.lower, name.end)
+    is_joined_before = text.lower[name.start - 1 : name.start].isalpha()
+    if ending and not is_joined_before:
+        return ending["letters"]
+    return "".join(text.words_before(name.start)[:1])[:4]
 
 
 def signed_readings(text: Text, figure: Figure) -> tuple[Figure, ...]:

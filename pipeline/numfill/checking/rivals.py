@@ -34,7 +34,10 @@ def rival_of(compared: Sequence[Comparison], relevance: Relevance) -> Comparison
     for slip in filter(_is_a_slip, differing):
         # The wrong scale or unit misleads the model, so the words around the slip count too.
         is_nearer = not likeliest or slip.source.words_near > likeliest.source.words_near
-        if is_nearer or slip.source.probability >= _POSSIBLE:
+        is_measured_alike = slip.claimed.has_unit == slip.given.has_unit
+        if (
+            is_nearer and (is_measured_alike or slip.reason == "unit")
+        ) or slip.source.probability >= _POSSIBLE:
             return slip
     return likeliest
 
@@ -45,7 +48,9 @@ def is_sure(rival: Comparison, compared: Sequence[Comparison], relevance: Releva
         return True
     is_alike = share_of_words(rival.source, relevance) >= _LEAST_SHARED
     if _is_a_slip(rival):
-        return is_alike or rival.source.probability >= _LIKELY
+        likeliest = next(each for each in compared if not each.source.derived_by).source
+        is_uncontested = likeliest is rival.source or likeliest.probability < _LIKELY
+        return rival.source.probability >= _LIKELY or (is_alike and is_uncontested)
     is_measured_alike = rival.claimed.has_unit == rival.given.has_unit
     return is_alike and is_measured_alike and rival.source.probability >= _SURE
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+import regex
+
 from numfill.checking.claims import Claim
 from numfill.checking.figures import (
     Figure,
@@ -34,6 +36,8 @@ _RESTATING_KINDS = (
     *DIRECT_KINDS,
     *("separators", "off_scale", "off_unit", "converted", "one_in", "compound"),
 )
+_LISTED_TOGETHER = regex.compile(r"[^.;]{0,40} and (?:another |at least |\p{Sc})?")
+_SHARE_FOR_SUM = 0.1
 
 
 @dataclass(frozen=True)
@@ -77,13 +81,24 @@ def sources_for(claim: Claim, case: Case, chooser: Chooser) -> tuple[list[Source
             source = Source((figure,), derivation.evidence, probability, None, derivation.kind)
             derived.append(source)
 
-    sources = []
+    sources = [_with_share_of_parts(source, by_span, news) for source in derived]
     for readings, mention in stated:
         quantity = readings[0].quantity
         probability = sum(each for span, each in by_span.items() if readings[0].overlaps(span))
         match = relevance.match(mention) if mention else None
         sources.append(Source(readings, [(quantity.start, quantity.end)], probability, match))
-    return sorted(sources + derived, key=lambda source: -source.probability), relevance
+    return sorted(sources, key=lambda source: -source.probability), relevance
+
+
+def _with_share_of_parts(source: Source, by_span: dict[Span, float], news: str) -> Source:
+    """For `4 died in Ohio and 3 in Iowa` the model expects 4, but 7 is about the same thing."""
+    if source.derived_by != "sum" or len(source.evidence) != 2:
+        return source
+    (_, first_end), (second_start, _) = sorted(source.evidence)
+    if not _LISTED_TOGETHER.fullmatch(news, first_end, second_start):
+        return source
+    of_parts = sum(by_span.get(span, 0) for span in source.evidence)
+    return replace(source, probability=source.probability + _SHARE_FOR_SUM * of_parts)
 
 
 def _restates(derivation: Candidate, news: str) -> bool:

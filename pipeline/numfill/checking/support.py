@@ -10,15 +10,17 @@ from typing import NamedTuple
 
 from numfill.checking.comparing import SUPPORTED, Reason, is_loose_bound
 from numfill.checking.figures import Figure
+from numfill.checking.measures import COUNT
 from numfill.checking.sources import Source
 from numfill.grounding.relevance import Relevance
 
 # A logistic regression on `support_features`. benchmarks/check_weights.py fits it.
-WEIGHTS = {"constant": 2.22, "model": 0.66, "rounded": 0.0, "sum": 0.0, "rivals": 0.0}
+WEIGHTS = {"constant": 1.02, "model": 0.75, "rounded": -1.72, "rivals": 0.67}
 # Added to both sides of the odds. It also stands for the derivations that are off the shortlist.
 _ODDS_SMOOTHING = 1e-3
 # A number that counts one of these does not count another. See `text/lexicon.py`.
-_OUTCOMES = ("<death>", "<injury>")
+_DEATH = "<death>"
+_OUTCOMES = (_DEATH, "<injury>")
 # The nearness of a word that is at most two words from a number. See `grounding/relevance.py`.
 _BESIDE = 0.7
 # A word that the article lacks may be a paraphrase, so it counts as a fairly common one.
@@ -37,20 +39,21 @@ class Comparison(NamedTuple):
 
 
 def agreements(compared: Sequence[Comparison], relevance: Relevance) -> list[Comparison]:
-    """Those in which the claim is true of the source, the best evidence first.
+    """Those in which the claim is true of the source, the best evidence first."""
+    true_of = (each for each in compared if each.reason in SUPPORTED)
+    return sorted((each for each in true_of if _is_telling(each, relevance)), key=_rank)
 
-    A loose bound is true of most numbers, so it counts only in a sentence much like the claim's.
+
+def _is_telling(comparison: Comparison, relevance: Relevance) -> bool:
+    """A loose bound is true of most numbers, so it counts only in a sentence like the claim's.
+
+    It must be round too. A reader takes `At Least 58` for the reported count, and not for 68.
     """
-    agreeing = [
-        each
-        for each in compared
-        if each.reason in SUPPORTED
-        and (
-            not is_loose_bound(each.claimed, each.given)
-            or share_of_words(each.source, relevance) >= _ALIKE
-        )
-    ]
-    return sorted(agreeing, key=_rank)
+    if not is_loose_bound(comparison.claimed, comparison.given):
+        return True
+    value = comparison.claimed.quantity.value or 0
+    is_round = value % 5 == 0 or value in range(10)
+    return is_round and share_of_words(comparison.source, relevance) >= _ALIKE
 
 
 def _rank(comparison: Comparison) -> tuple[float, bool, float]:
@@ -75,8 +78,6 @@ def support_features(agreeing: Sequence[Comparison], sources: Sequence[Source]) 
         "model": math.log((probability + _ODDS_SMOOTHING) / (1 - probability + _ODDS_SMOOTHING)),
         # A wrong number is likelier to be near one of the article's than to equal it.
         "rounded": agreeing[0].reason == "rounded",
-        # The model seldom expects arithmetic, but a headline that matches a sum is seldom luck.
-        "sum": any(each.source.derived_by == "sum" for each in agreeing),
         # Among many numbers, a small probability says more.
         "rivals": math.log(len(sources)),
     }
@@ -91,8 +92,9 @@ def counts_another_outcome(source: Source, relevance: Relevance) -> bool:
     match = source.match
     if not claimed or not match or source.figure.has_unit or claimed in match.sentence:
         return False
-    is_in_article = claimed in relevance.rarity
-    return bool(_outcome_beside(match.before, match.after)) or not is_in_article
+    tells_of_no_death = claimed == _DEATH and claimed not in relevance.rarity
+    counts_things = source.figure.measure == COUNT
+    return bool(_outcome_beside(match.before, match.after)) or (tells_of_no_death and counts_things)
 
 
 def _outcome_beside(before: dict[str, float], after: dict[str, float]) -> str | None:

@@ -22,6 +22,8 @@ _PREFERENCE: tuple[Reason, ...] = (*SUPPORTED, *MISMATCHES, "absent")
 # The chance that a number is right when nothing agrees with it, and when a whole score does.
 # Both are set by hand. One true number in a hundred has nothing that agrees with it.
 _NO_SUPPORT, _WHOLE_SUPPORT = 0.08, 0.9
+# A number that may well be right is flagged, but not replaced.
+_MOST_SUPPORT_TO_FIX = 0.2
 
 
 class Judgement(NamedTuple):
@@ -70,7 +72,11 @@ def judge(
     reason: Reason = "misplaced" if is_misplaced else "absent"
     if rival and rival.reason in MISMATCHES:
         reason = rival.reason
-    may_fix = rival is not None and is_sure(rival, compared, relevance)
+    may_fix = (
+        rival is not None
+        and support <= _MOST_SUPPORT_TO_FIX
+        and is_sure(rival, compared, relevance)
+    )
     return Judgement(reason, support, best if is_misplaced else None, rival, may_fix)
 
 
