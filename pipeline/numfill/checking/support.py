@@ -27,6 +27,9 @@ _BESIDE = 0.7
 _RARITY_IF_MISSING = 0.5
 # Sentences that share this much of the claim's words are taken to tell of the same thing.
 _ALIKE = 0.5
+# A sentence is long with this many words that are no stop words. The second figure was set on
+# people's labels for summaries.
+_LONG_SENTENCE_WORDS, _UNRELATED = 9, 0.2
 
 
 class Comparison(NamedTuple):
@@ -81,6 +84,19 @@ def support_features(agreeing: Sequence[Comparison], sources: Sequence[Source]) 
         # Among many numbers, a small probability says more.
         "rivals": math.log(len(sources)),
     }
+
+
+def is_unrelated(source: Source, relevance: Relevance) -> bool:
+    """Whether a long sentence has next to no words in common with the mention's.
+
+    A headline is too short and too freely worded for that to tell. An age is given once, in any
+    sentence, and then serves for the person throughout.
+    """
+    is_long = len(relevance.near_blank) >= _LONG_SENTENCE_WORDS
+    if not is_long or not source.match:
+        return False
+    is_an_age = "<age>" in relevance.after_blank
+    return not is_an_age and share_of_words(source, relevance) + source.words_near < _UNRELATED
 
 
 def counts_another_outcome(source: Source, relevance: Relevance) -> bool:

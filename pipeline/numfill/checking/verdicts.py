@@ -12,6 +12,7 @@ from numfill.checking.support import (
     Comparison,
     agreements,
     counts_another_outcome,
+    is_unrelated,
     support_features,
     support_probability,
 )
@@ -19,9 +20,9 @@ from numfill.grounding.relevance import Relevance
 
 # Of a source's readings, the one that comes first here is taken.
 _PREFERENCE: tuple[Reason, ...] = (*SUPPORTED, *MISMATCHES, "absent")
-# The chance that a number is right when nothing agrees with it, and when a whole score does.
-# Both are set by hand. One true number in a hundred has nothing that agrees with it.
-_NO_SUPPORT, _WHOLE_SUPPORT = 0.08, 0.9
+# The chance that a number is right when nothing agrees with it, when only an unrelated sentence
+# does, and when a whole score does. These are set, and not fitted.
+_NO_SUPPORT, _UNRELATED_SUPPORT, _WHOLE_SUPPORT = 0.08, 0.4, 0.9
 # A number that may well be right is flagged, but not replaced.
 _MOST_SUPPORT_TO_FIX = 0.2
 
@@ -91,7 +92,11 @@ def _support(
     is_whole = any(
         each.claimed.quantity.form == "score" or each.given.is_vague for each in agreeing
     )
-    return max(support, _WHOLE_SUPPORT) if is_whole else support
+    if is_whole:
+        return max(support, _WHOLE_SUPPORT)
+    if all(is_unrelated(each.source, relevance) for each in agreeing):
+        return min(support, _UNRELATED_SUPPORT)
+    return support
 
 
 def _states_the_number(comparison: Comparison) -> bool:
