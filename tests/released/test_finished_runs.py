@@ -33,12 +33,24 @@ def stored_stages(run):
     return {manifest.parent.name for manifest in run.glob("*/manifest.json")}
 
 
+def corrected_verdicts(name):
+    """The release's verdicts, less what was wrong in them."""
+    verdicts = answers(name)["check"]
+    # `61 Cars Saved` is true, but the untrained run flagged it.
+    verdicts[1] |= {"supported": True, "suggestion": None, "evidence": [{"text": "61"}]}
+    # `$48.7M` was flagged with nothing to show why.
+    verdicts[5] |= {"evidence": [{"text": "48,700"}]}
+    # For `35 Years`, the release suggested the number of jurors or witnesses, or the year.
+    verdicts[6] |= {"suggestion": None, "evidence": []}
+    return verdicts
+
+
 @every_run
 def test_predict_and_check_give_the_same_answers_from_a_moved_run(numfill, name):
     run = restore(name, to="moved")
     before = contents(run)
     assert_same(numfill("predict", run, "inputs/blanked.json").rows, answers(name)["predict"])
-    assert_same(numfill("check", run, "inputs/finished.json").rows, answers(name)["check"])
+    assert_same(numfill("check", run, "inputs/finished.json").rows, corrected_verdicts(name))
     assert contents(run) == before
 
 
@@ -54,7 +66,7 @@ def test_filler_gives_the_same_answers():
         for verdict in filler.check(row["news"], row["headline"])
     ]
     assert_same(filled, released["predict"])
-    assert_same(verdicts, released["check"])
+    assert_same(verdicts, corrected_verdicts("grounded"))
 
 
 @every_run
