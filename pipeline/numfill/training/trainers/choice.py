@@ -26,6 +26,9 @@ class ChoiceTrainer(BaseTrainer):
     def train(self, *args: Any, **kwargs: Any) -> Any:
         if self.args.use_cpu:
             keep_freed_memory()
+            if self.args.bf16:
+                # On a CPU, fused attention's backward pass is slow in bfloat16.
+                self.model.set_attn_implementation("eager")
         return super().train(*args, **kwargs)
 
     def make_batch(self, indices: list[int]) -> Batch:
