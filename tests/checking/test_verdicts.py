@@ -155,6 +155,7 @@ def test_loose_talk_gets_no_verdict(filler, headline):
         ("Hull beat Leeds 3-1.", "Leeds Lose 1-3 to Hull", True),
         ("Hull beat Leeds 3-1, after leading 2-0.", "Hull Win 2-1", False),
         ("It passed by 52 votes to 48.", "Bill Passes 52-48", True),
+        ("Lee has 52% in the poll, against 44% for Roy.", "Lee Leads 52-44", True),
         ("Some 20% of adults smoke.", "1 in 5 Adults Smoke", True),
         ("Some 40% of adults smoke.", "1 in 5 Adults Smoke", False),
         ("It will cost $5 million to $7 million.", "It Will Cost $5-7M", True),

@@ -34,6 +34,8 @@ _NAME_ENDING = regex.compile(r"-?(?P<letters>[dg]|ers)\b")
 _YEARS_OLD = regex.compile(r"[ -]olds?\b")
 _RATIO_LINK = regex.compile(r"[ -](?:in|out[ -]of|of)[ -](?:every |the )?")
 _SCORE_LINK = regex.compile(r" ?[-–] ?|(?: \p{Ll}+){0,2} to |,?(?: \p{Lu}[\p{L}&.']*){1,4} ")
+# A poll's two shares stand within this many characters.
+_POLL_GAP = 60
 _LOSSES = ("loss", "losses", "lost", "lose", "shrank", "shrinks", "contracted", "contracts")
 # `Thousands` is at least one and a half of these.
 _VAGUE_AMOUNTS = {"dozens": 12, "hundreds": 100, "thousands": 10**3, "millions": 10**6}
@@ -130,7 +132,8 @@ def split_scores_in(text: Text, quantities: Sequence[Quantity]) -> Iterator[Figu
     """`Leeds 0, Hull 1` and `52 votes to 48`, which a headline writes as `0-1` and `52-48`."""
     for first, second in pairwise(quantities):
         is_linked = _SCORE_LINK.fullmatch(text.plain, first.end, second.start)
-        if is_linked and first.value is not None and second.value is not None:
+        is_a_poll = first.unit == second.unit == "percent" and second.start - first.end < _POLL_GAP
+        if (is_linked or is_a_poll) and first.value is not None and second.value is not None:
             score = _spanning(text, (first.start, second.end), Fraction(1))
             digits = f"{first.amount}-{second.amount}"
             yield compound_figure(text, replace(score, form="score", value=None, digits=digits))

@@ -108,7 +108,7 @@ def _month_of(text: Text, quantity: Quantity) -> regex.Match[str] | None:
     month = month or _MONTH_AFTER.match(text.lower, quantity.end)
     # `5 may die` and `Thousands March 5 Miles` hold verbs, which only prose's capitals show.
     if month and month["month"] in ("may", "march"):
-        is_prose = sum(map(str.islower, text.plain.split()[:12])) > 4
+        is_prose = sum(map(str.islower, text.plain[:200].split()[:12])) > 4
         return month if is_prose and text.plain[month.start("month")].isupper() else None
     return month
 

@@ -90,10 +90,10 @@ def _is_the_same_sort(each: Comparison) -> bool:
 
 def _is_the_only_number(each: Comparison, compared: Sequence[Comparison]) -> bool:
     """If an article leads with its one number, the headline means that, in whatever words."""
-    stated = [
-        other.source
-        for other in compared
-        if not other.source.derived_by and other.given.quantity.form != "implied"
-    ]
     is_in_lead = each.given.quantity.start < _LEAD_CHARACTERS
-    return stated == [each.source] and is_in_lead and each.claimed.has_unit == each.given.has_unit
+    if each.source.derived_by or not is_in_lead or each.claimed.has_unit != each.given.has_unit:
+        return False
+    return all(
+        other is each or other.source.derived_by or other.given.quantity.form == "implied"
+        for other in compared
+    )
