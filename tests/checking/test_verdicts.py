@@ -71,6 +71,20 @@ The fire destroyed 40 homes. | 40 Killed in Fire | misplaced
 The fire hurt 14 people. Crews saved 61 cars. | Fire Hurts 61 People | misplaced
 The crash killed 11 men and six boys. | Crash Kills 17 | derived
 The vote is on June 9. | Vote Set for July 9 | unit
+The bridge shuts on March 4. | Bridge Shuts on April 4 | unit
+The shop shuts at 9pm. | Shop Shuts at 9am | unit
+It reached 35C in Rome. | Rome Hits 35F | unit
+The farm covers 1,280 acres. | Farm Covers 2 Square Miles | derived
+The plant makes 3,000 megawatts. | Plant Makes 3 GW | derived
+Cleaners earn $15 an hour. | Cleaners Earn $15 a Day | unit
+The deal is worth C$8 million. | Deal Is Worth US$8M | unit
+She was jailed for 30 months. | Woman Jailed for 3 Years | absent
+The index rose to 9,950. | Index Crosses 10,000 | bound
+Congress approved a $59.7 billion bill. | Congress Passes $60bn Bill | rounded
+Congress approved a $90 billion bill. | Congress Passes $60bn Bill | absent
+Eight out of 10 vets agree. | 8% of Vets Agree | absent
+Inflation fell from 3.9% to 3.2%. | Inflation Falls to 3.9% | misplaced
+The clerk was robbed. | Robbers hit shop at Seven Dials | name
 The virus is spreading. | COVID-19 Spreads | name
 The shop never shuts. | Shop Opens 24/7 | name
 Debris from Flight 370 was found. | Flight 370 Debris Found | name
@@ -113,6 +127,8 @@ An 8-year-old boy was found. | Police Find a 6-Year-Old Boy | Police Find an 8-Y
 Some 4,900 fans came. | More Than 5,000 Fans Come | Nearly 5,000 Fans Come
 Some 30% of pupils skip lunch. | Half of Pupils Skip Lunch | 30% of Pupils Skip Lunch
 The fire hurt 4 people and cost $2 million. | Fire Hurts 9, Costs $3M | Fire Hurts 4, Costs $2M
+The economy shrank 0.4%. | Growth at -4% | Growth at -0.4%
+Oil closed at $101. | Oil Falls Below $100 |
 One man died in the crash. | 3 Men Die in Crash |
 The crash injured 14 people. | 9 Dead in Crash |
 The conductor, who made 200 records in 30 halls, has died. | Conductor Dies at 83 |
@@ -164,6 +180,17 @@ def test_loose_talk_gets_no_verdict(filler, headline):
 def test_two_numbers_that_are_one_claim(filler, news, headline, supported):
     verdicts = filler.check(news, headline)
     assert (len(verdicts), all(each.supported for each in verdicts)) == (2, supported)
+
+
+@pytest.mark.parametrize(
+    ("news", "headline"),
+    [
+        ("Two people were killed and nine injured.", "Nine Killed, Two Injured"),
+        ("Police arrested 12 and seized 30 knives.", "30 Arrested, 12 Knives Seized"),
+    ],
+)
+def test_numbers_that_have_changed_places(filler, news, headline):
+    assert "misplaced" in [each.reason for each in filler.check(news, headline)]
 
 
 def test_a_summary_of_a_long_article(filler):

@@ -73,6 +73,7 @@ def test_nothing_is_lost_to_a_bad_row_or_a_wrong_output(check, numfill):
     assert "row 301" in numfill("check", bad, "--ranker-only", "--output", "out.jsonl", code=2).err
     assert Path("out.jsonl").read_text() == "earlier"
     assert "the file to be read" in check("--output", "./rows.json", code=2).err
+    assert "name a .csv" in check("--output", "out.xlsx", code=2).err
     assert "is a folder" in check("--output", ".", code=2).err
 
 

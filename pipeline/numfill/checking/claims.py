@@ -14,6 +14,7 @@ from numfill.checking.figures import (
     vague_figures_in,
 )
 from numfill.corpora.records import BLANK, Span
+from numfill.text.lexicon import stem, words_in
 from numfill.text.number_words import WORD_OF_SCALE
 from numfill.text.quantities import Quantity, quantities_in
 from numfill.text.quantities.compounds import compounds_in
@@ -25,13 +26,16 @@ _WELL_KNOWN_NAME = regex.compile(
     r"\b(?:9/11|7/7|26/11|24/7|20/20|401\(?k|(?:fortune|indy|daytona) 500\b|nikkei 225"
     r"|formula (?:1|one)|ground zero|(?:air force|marine) one|final four|2\.0(?=[,:;?!]|$)"
     r"|911 (?:call|dispatch|operator)|(?:call|dial)(?:s|l?ed|l?ing)? 9[19]{2}\b"
-    r"|[0-9]{2}(?:st|th)[ -]century fox|(?:no\.? |number )10 downing)"
+    r"|[0-9]{2}(?:st|th)[ -]century fox|(?:no\.? |number )10 downing"
+    r"|(?<=^|: )no\.? ?10\b|7-eleven|six (?:flags|nations)|50 cent\b|capital one|one direction"
+    r"|(?<=['\"\u2018“])60 minutes)"
 )
 # Here a number word is a pronoun or an idiom: `No One Hurt`, `One of Them`, `Half Measures`.
 _NOT_A_COUNT = regex.compile(
     r"(?<=\b(?:no|the|this|that|which|any|every|another|day|loved|in)[ -])one\b"
     r"|one(?:'s| of| another| last| more| day\b|-)|first\b|second[ -](?:hand|thought|guess)"
 )
+_INSIDE_A_SENTENCE = regex.compile(r"\p{L} $")
 _LARGE_SCALES = (10**6, 10**9, 10**12)
 
 
@@ -43,12 +47,15 @@ class Claim:
     readings: tuple[Figure, ...]
     # Its sentence, with the number blanked, for the model to say which mention it speaks of.
     masked_sentence: str
-    # What follows the blank there, in place of words that it swallowed: `%` for `Half`.
+    # What is written after the blank if the number's words also gave a unit or scale. `Half of
+    # Voters` becomes `____% of Voters`.
     blank_ending: str = ""
     is_name: bool = False
     # Whether it is a word that is often loose talk, such as `one`, `second` or `millions`. It gets
     # a verdict only if the article has a number for it.
     is_loose: bool = False
+    # What the other amounts of its sentence count.
+    other_nouns: frozenset[str] = frozenset()
 
     @property
     def figure(self) -> Figure:
@@ -75,21 +82,35 @@ def claims_in(headline: str) -> list[Claim]:
             readings.append(replace(figure_of(text, other), is_guessed_metres=True))
         readings = [score for score in scores if score.overlaps(span)] or readings
         index = bisect_right(starts, span[0])
-        before = headline[starts[index - 1] : span[0]]
-        after, ending = headline[span[1] : max(starts[index], quantity.end)], _blank_ending(figure)
+        sentence = starts[index - 1], max(starts[index], quantity.end)
+        before = headline[sentence[0] : span[0]]
+        after, ending = headline[span[1] : sentence[1]], _blank_ending(figure)
         is_name = quantity.is_name or any(map(figure.overlaps, names))
+        is_name = is_name or _is_a_proper_noun(before, quantity, after)
         is_loose = _is_loose(figure) and not in_ratios
         masked = f"{before}{BLANK}{ending}{after}".strip()
-        claims.append(Claim(span, tuple(readings), masked, ending, is_name, is_loose))
+        nouns = frozenset(
+            each.noun
+            for each in figures
+            if each.noun and each.amount != figure.amount and each.overlaps(sentence)
+        )
+        claims.append(Claim(span, tuple(readings), masked, ending, is_name, is_loose, nouns))
     return sorted(claims, key=lambda claim: claim.span)
 
 
 def _is_claimed(text: Text, quantity: Quantity) -> bool:
-    """`Twins` and `Century` hold a number for filling, but no editor would call them one."""
+    """The reader finds 2 in `Twins` and 100 in `Century`, but neither states a number."""
     if quantity.form == "implied" or (quantity.form == "group" and quantity.text.isalpha()):
         return False
     is_bare_word = quantity.amount in (1, 2) and not quantity.digits
     return not (is_bare_word and _NOT_A_COUNT.match(text.lower, quantity.start))
+
+
+def _is_a_proper_noun(before: str, quantity: Quantity, after: str) -> bool:
+    """In a sentence of small letters, a number word with a capital is a name: `at Seven Dials`."""
+    # Title case leaves only a few short words in small letters, and seldom two that mean much.
+    is_prose = sum(word.islower() and stem(word) != "" for word in words_in(before + after)) >= 2
+    return is_prose and quantity.text.istitle() and _INSIDE_A_SENTENCE.search(before) is not None
 
 
 def _is_loose(figure: Figure) -> bool:

@@ -6,7 +6,8 @@ from itertools import permutations
 from typing import Literal
 
 from numfill.checking.figures import Figure
-from numfill.checking.measures import COUNT, converted, is_a_month
+from numfill.checking.measures import COUNT, is_a_month
+from numfill.checking.units import converted
 from numfill.text.quantities.quantity import Bound
 from numfill.text.quantities.units import DIMENSIONS
 
@@ -19,10 +20,11 @@ MISMATCHES: tuple[Reason, ...] = ("unit", "scale", "bound")
 
 _LOWER_BOUNDS, _UPPER_BOUNDS = ("above", "at least"), ("below", "at most", "nearly")
 # How far from the truth a rounding may be, as a share of the truth. `$1M` for 1.4 million is what
-# editors write, but `10` for 14 is not, so dropping digits is allowed more than zeroing them.
+# editors write, but `10` for 14 is not. So a number that is rounded at its last written digit may
+# be further off than one that ends in zeros.
 _MAX_ERROR = Fraction(1, 10)
 _MAX_ERROR_AT_LAST_DIGIT = Fraction(1, 3)
-# The same after `about` or `nearly`, or where the decimals are only cut off.
+# The same after `about` or `nearly`, after a conversion, or where the decimals are only cut off.
 _MAX_HEDGED_ERROR = Fraction(3, 20)
 # Below this, a whole number with no hedge is taken as exact: `40 Dead` is not true of 38.
 _LEAST_ROUNDED_COUNT = 100
@@ -59,8 +61,17 @@ def is_loose_bound(claim: Figure, source: Figure) -> bool:
     if not claim.bound or amount is None or not claimed or _is_near(claim, source, amount):
         return False
     step, gap = abs(claim.precision), abs(amount - claimed)
-    reach = 5 * step if claimed % (5 * step) == 0 else step
+    # A bound reaches to the next number that is as round: from 20 to 30, and from 25 to 30 too.
+    reach = 5 * step if claimed % (5 * step) == 0 and abs(claimed) > 5 * step else step
     return gap >= min(reach, abs(claimed) / 2)
+
+
+def is_close(claim: Figure, source: Figure) -> bool:
+    """Whether a true claim is also as near to the source as a fix should be."""
+    amount = amount_in_terms_of(claim, source)
+    if claim.bound or not amount or not claim.amount:
+        return not is_loose_bound(claim, source)
+    return abs(claim.amount - amount) <= abs(amount) * _MAX_ERROR
 
 
 def amount_in_terms_of(claim: Figure, source: Figure) -> Fraction | None:
@@ -73,6 +84,10 @@ def amount_in_terms_of(claim: Figure, source: Figure) -> Fraction | None:
         return source.amount / 100
     if claim.is_guessed_metres and not source.measure:
         return None
+    if claim.period and source.period and claim.period != source.period:
+        in_period = converted(Fraction(1), claim.period, source.period) or 0
+        amount = converted(source.amount, source.measure, claim.measure)
+        return amount and amount * in_period
     return converted(source.amount, source.measure, claim.measure)
 
 
@@ -86,7 +101,7 @@ def _is_the_same_compound(claim: Figure, source: Figure) -> bool:
 
 def _holds(claim: Figure, source: Figure, amount: Fraction) -> bool:
     claimed, bound = claim.amount or Fraction(0), claim.bound
-    if claim.is_vague:
+    if claim.is_vague:  # `Thousands` runs from 1,500 to a million, and `hundreds` to 2,000.
         return claimed * Fraction(3, 2) <= amount < claimed * (1000 if claimed >= 1000 else 20)
     if amount == claimed:
         return _holds_when_equal(claim, source)
@@ -97,6 +112,10 @@ def _holds(claim: Figure, source: Figure, amount: Fraction) -> bool:
     if bound in ("below", "at most"):
         return amount < claimed and (source.bound not in _LOWER_BOUNDS or source.has_doubtful_bound)
     if bound == "exactly" or (bound == "nearly" and amount > claimed):
+        return False
+    # 18 months is not `2 Years`, though 1.5 million may be `2M`.
+    is_converted = amount != source.amount and not claim.is_proportion
+    if is_converted and abs(claimed - amount) > abs(amount) * _MAX_HEDGED_ERROR:
         return False
     return _is_near(claim, source, amount)
 

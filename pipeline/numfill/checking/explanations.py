@@ -6,12 +6,12 @@ from numfill.checking.claims import Claim
 from numfill.checking.figures import Figure
 from numfill.checking.measures import is_a_month
 from numfill.checking.support import Comparison
+from numfill.checking.units import UNITS
 from numfill.checking.verdicts import Judgement
 from numfill.text.dates import find_dateline
-from numfill.text.quantities.units import DIMENSIONS
 
 # A few words on each side of a number, within its sentence.
-_WORDS_BEFORE = regex.compile(r"(?r)(?:\S{0,30}[^\s.?!] ){0,3}\S{0,30}")
+_WORDS_BEFORE = regex.compile(r"(?r)(?:\S{0,30}[^\s.?!;:] ){0,6}\S{0,30}")
 _WORDS_AFTER = regex.compile(
     r"(?:[^\s.?!]|\.(?=\w)){0,30}(?: (?:[^\s.?!]|\.(?=\w)){1,30}){0,3}(?<![,;:])"
 )
@@ -25,6 +25,8 @@ def explain(claim: Claim, judgement: Judgement, news: str) -> str:
     if judgement.is_supported and agreement:
         return _why_supported(agreement, news)
     if judgement.reason == "misplaced" and agreement:
+        if judgement.support >= 0.5:  # Only a high threshold has flagged it.
+            return f"The article says {_in_prose(agreement.given)}, but perhaps of something else."
         quoted = _in_context(agreement.given, news)
         return f'The article gives {agreement.given.quantity.text} for something else: "{quoted}".'
     if rival is None:
@@ -37,7 +39,10 @@ def explain(claim: Claim, judgement: Judgement, news: str) -> str:
         return (
             f"The article says {_in_prose(rival.given)}, which is not {_as_bound(rival.claimed)}."
         )
-    if rival.reason == "unit" and {rival.claimed.measure, rival.given.measure} <= DIMENSIONS.keys():
+    has_same_number = (
+        rival.claimed.amount == rival.given.amount and rival.given.quantity.form != "group"
+    )
+    if has_same_number and {rival.claimed.measure, rival.given.measure} <= UNITS:
         claimed = _unit_in(claimed, rival.claimed)
     return f"The article says {_in_prose(rival.given)}, not {claimed}."
 
@@ -62,20 +67,24 @@ def _operands(comparison: Comparison, news: str) -> str:
         "the article's date" if dateline and start < dateline.end else news[start:end]
         for start, end in sorted(comparison.source.evidence)
     ]
-    return " and ".join(" ".join(part.split()) for part in parts)
+    return _lowered(" and ".join(" ".join(part.split()) for part in parts))
 
 
 def _in_prose(figure: Figure) -> str:
     """Its words lose their capitals, but for a month, a name or `Rs`."""
-    if is_a_month(figure.measure) or figure.quantity.form == "date":
+    if is_a_month(figure.measure) or figure.quantity.form == "date" or figure.label:
         return figure.phrase
-    return _CAPITALISED.sub(lambda word: word[0].lower(), figure.phrase)
+    return _lowered(figure.phrase)
+
+
+def _lowered(words: str) -> str:
+    return _CAPITALISED.sub(lambda word: word[0].lower(), words)
 
 
 def _as_bound(figure: Figure) -> str:
     """`Tops 100` is `more than 100`."""
     phrase = _in_prose(figure)
-    if figure.quantity.bound or not figure.bound:
+    if not figure.bound or (figure.quantity.bound and not phrase.startswith("exceed")):
         return phrase
     return f"{'nearly' if figure.bound == 'nearly' else 'more than'} {phrase.partition(' ')[2]}"
 
@@ -83,7 +92,7 @@ def _as_bound(figure: Figure) -> str:
 def _unit_in(phrase: str, figure: Figure) -> str:
     """The `years` of `6 years`, or the whole phrase if its unit is a sign or is shortened."""
     unit = regex.search(r"(?<=[ -])\p{L}{4,}$", phrase)
-    return unit[0] if unit and figure.quantity.unit.startswith(unit[0][:3]) else phrase
+    return unit[0] if unit and figure.measure.startswith(unit[0][:3]) else phrase
 
 
 def _in_context(figure: Figure, news: str) -> str:

@@ -10,9 +10,9 @@ from itertools import pairwise
 
 import regex
 
-from numfill.checking.measures import COUNT, measure_of
+from numfill.checking.measures import COUNT, Measure, measure_of
 from numfill.corpora.records import Span
-from numfill.text.lexicon import concept_of
+from numfill.text.lexicon import concept_of, stem
 from numfill.text.number_words import WORD_OF_SCALE
 from numfill.text.quantities import Quantity
 from numfill.text.quantities.quantity import Bound
@@ -22,6 +22,7 @@ from numfill.text.quantities.typography import Text, any_of
 _BOUND_OF_VERB: dict[str, Bound] = {
     **dict.fromkeys(("nears", "near", "neared", "nearing", "approaches", "approaching"), "nearly"),
     **dict.fromkeys(("tops", "top", "topped", "topping", "passes", "passed", "past"), "above"),
+    **dict.fromkeys(("crosses", "crossed", "breaches", "breached"), "above"),
     **dict.fromkeys(("exceed", "surpass", "surpasses", "surpassed", "beyond"), "above"),
 }
 # `the top 10` is a rank, and `the past 5 years` a period.
@@ -30,14 +31,20 @@ _VERB_BEFORE = regex.compile(
 )
 # These may be plain prepositions: `Sued Over $5M Loan`. At the start of a clause they never are.
 _MAY_BE_A_PREPOSITION = regex.compile(r"(?<=[\w,'] )(?:over|under|above|below|about|around)\b")
+# Before money that describes a noun, they always are: `Senate Passes $95bn Bill`.
+_DESCRIBES_A_NOUN = regex.compile(
+    r" (?!mark|milestone|barrier|level|threshold|last|next|each|per|worth|after|amid|since|over"
+    r"|so\b)(?P<noun>[a-z]+)\b(?<!ly|ed)"
+)
+_END_OF_CHANGE = regex.compile(r"(?<=\b(?P<word>from|to) )")
 _NAME_ENDING = regex.compile(r"-?(?P<letters>[dg]|ers)\b")
-_YEARS_OLD = regex.compile(r"[ -]olds?\b")
+_TAIL = regex.compile(r"[ -]olds?\b| below zero")
+_NAME_BEFORE = regex.compile(r"(?r)\p{L}+[ -]?")
 _RATIO_LINK = regex.compile(r"[ -](?:in|out[ -]of|of)[ -](?:every |the )?")
 _SCORE_LINK = regex.compile(r" ?[-–] ?|(?: \p{Ll}+){0,2} to |,?(?: \p{Lu}[\p{L}&.']*){1,4} ")
 # A poll's two shares stand within this many characters.
 _POLL_GAP = 60
 _LOSSES = ("loss", "losses", "lost", "lose", "shrank", "shrinks", "contracted", "contracts")
-# `Thousands` is at least one and a half of these.
 _VAGUE_AMOUNTS = {"dozens": 12, "hundreds": 100, "thousands": 10**3, "millions": 10**6}
 _VAGUE_AMOUNTS |= {"billions": 10**9, "trillions": 10**12}
 _MULTIPLES = {"tens": 10, "hundreds": 100}
@@ -65,6 +72,10 @@ class Figure:
     label: str = ""
     # Whether it is the less likely reading of `3m`, which only a length can bear out.
     is_guessed_metres: bool = False
+    # The `hour` of `$20 an hour`.
+    period: str = ""
+    # The `from` or `to` before it, as in `fell from 4.4% to 4.1%`.
+    end_of_change: str = ""
 
     @property
     def is_proportion(self) -> bool:
@@ -78,6 +89,13 @@ class Figure:
         return self.measure not in ("", COUNT) or self.is_proportion
 
     @property
+    def noun(self) -> str:
+        """What it counts, unless that is only `people` or the like, which any number may count."""
+        word = self.phrase.lower().replace("-", " ").rpartition(" ")[2]
+        is_plural = self.measure == COUNT and word.isalpha() and word.endswith("s")
+        return word if is_plural and concept_of(word) != "people" else ""
+
+    @property
     def precision(self) -> Fraction:
         """What a step in its last significant digit adds to `amount`."""
         value = self.quantity.value
@@ -89,24 +107,53 @@ class Figure:
 
 def figure_of(text: Text, quantity: Quantity) -> Figure:
     measure = measure_of(text, quantity)
-    start = min(quantity.span_with_bounds[0], quantity.span_with_unit[0], measure.start)
+    bound, is_doubtful, start = _bound_before(text, quantity, measure)
     end = max(quantity.span_with_bounds[1], measure.end)
-    bound = quantity.bound
-    if quantity.is_year and text.lower.startswith(("after", "before"), start):
-        bound, start = None, quantity.start  # `After 2012 Loss` speaks of 2012 itself.
-    is_doubtful = bool(bound and _MAY_BE_A_PREPOSITION.match(text.lower, start))
-    if not bound and (verb := _VERB_BEFORE.match(text.lower, 0, start)):
-        bound, is_doubtful, start = _BOUND_OF_VERB[verb["verb"]], True, verb.start()
-    amount = quantity.amount and quantity.amount * measure.factor
-    if old := _YEARS_OLD.match(text.lower, end):
-        end = old.end()
-    phrase = " ".join(text.original[start:end].split())
-    if quantity.scale > 1 and quantity.end == quantity.start + len(quantity.text) == end:
-        phrase += f" {WORD_OF_SCALE.get(quantity.scale, '')}".rstrip()  # `$5` in `$5 to 7 million`
-    label = _label_of(text, quantity) if quantity.is_name else ""
+    if tail := _TAIL.match(text.lower, end):
+        end = tail.end()
+    change = _END_OF_CHANGE.match(text.lower, start) if measure.name not in ("", COUNT) else None
     return Figure(
-        quantity, (start, end), phrase, measure.name, amount, bound, is_doubtful, label=label
+        quantity,
+        (start, end),
+        _phrase(text, quantity, start, end),
+        measure.name,
+        quantity.amount and quantity.amount * measure.factor,
+        bound,
+        is_doubtful,
+        label=_label_of(text, quantity) if quantity.is_name else "",
+        period=measure.period,
+        end_of_change=change["word"] if change else "",
     )
+
+
+def _bound_before(
+    text: Text, quantity: Quantity, measure: Measure
+) -> tuple[Bound | None, bool, int]:
+    """The bound, whether it is doubtful, and where the figure's words start."""
+    bound, lower = quantity.bound, text.lower
+    start = min(quantity.span_with_bounds[0], measure.start)
+    if quantity.is_year and lower.startswith(("after", "before"), start):
+        return None, False, measure.start  # `After 2012 Loss` speaks of 2012 itself.
+    is_doubtful = bool(bound and _MAY_BE_A_PREPOSITION.match(lower, start))
+    if not bound and (verb := _VERB_BEFORE.match(lower, 0, start)):
+        bound, is_doubtful, start = _BOUND_OF_VERB[verb["verb"]], True, verb.start()
+    if is_doubtful and quantity.currency and bound in ("above", "below"):
+        noun = _DESCRIBES_A_NOUN.match(lower, measure.end)
+        if noun and stem(noun["noun"]):
+            return None, False, measure.start
+    return bound, is_doubtful, start
+
+
+def _phrase(text: Text, quantity: Quantity, start: int, end: int) -> str:
+    """A name gets its other word, and the `5` of `5 to 7 million miles` its scale and unit."""
+    if quantity.is_name and not _NAME_ENDING.match(text.lower, end):
+        word = _NAME_BEFORE.match(text.lower, 0, start)
+        start = word.start() if word else start
+    phrase = " ".join(text.original[start:end].split())
+    if end == quantity.start + len(quantity.text) and quantity.form in ("digits", "words"):
+        phrase += f" {WORD_OF_SCALE.get(quantity.scale, '')}".rstrip()
+        phrase += {"": "", "percent": "%"}.get(quantity.unit, f" {quantity.unit}s")
+    return phrase
 
 
 def _label_of(text: Text, name: Quantity) -> str:

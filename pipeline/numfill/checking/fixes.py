@@ -5,25 +5,31 @@ true of the article's number.
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import regex
 
 from numfill.checking.claims import Claim, claims_in
-from numfill.checking.comparing import SUPPORTED, is_loose_bound
+from numfill.checking.comparing import SUPPORTED, compare, is_close
+from numfill.checking.figures import Figure
 from numfill.checking.house_style import amount_like, number_like, unit_like, words_like
-from numfill.checking.sources import Source
 from numfill.checking.support import Comparison
-from numfill.checking.verdicts import Judgement, comparisons
-from numfill.text.quantities.units import DIMENSIONS
+from numfill.checking.units import UNITS
+from numfill.checking.verdicts import Judgement
 
 _ORDINAL_ENDING = regex.compile(r"(?:st|nd|rd|th)\b", regex.IGNORECASE)
-# These follow both 1 and 3, where a noun or a verb would have to change.
+# Words that read the same after 1 as after 3. Before any other, a fix could break the grammar.
 _SUITS_ANY_COUNT = regex.compile(
-    r"\s*(?:$|[,.;:%]|(?:\w+ed|dead|hurt|missing|shot|in|at|as|on|after|of)\b)|-", regex.IGNORECASE
+    r"\s*(?:$|[,.;:%]|(?:in|at|as|on|after|of)\b"
+    r"|(?:\w+ed|dead|hurt|missing|shot)\b(?! \w+[^a\W]s\b))|-",
+    regex.IGNORECASE,
 )
-_ARTICLE_BEFORE = regex.compile(r"(?r)\b(?P<article>an?) \p{Sc}?", regex.IGNORECASE)
+_ARTICLE_BEFORE = regex.compile(r"(?r)\b(?P<article>an?|(?<=^|[:.] )A[nN]?|An) \p{Sc}?")
 _STARTS_WITH_A_VOWEL = regex.compile(r"8|1[18](?![0-9])|eight|eleven", regex.IGNORECASE)
+_WORDS_OF_BOUND = {"above": "more than ", "below": "under ", "at most": "up to "} | {
+    bound: f"{bound} " for bound in ("at least", "about", "nearly")
+}
 
 
 class Edit(NamedTuple):
@@ -45,7 +51,7 @@ def fix_for(claim: Claim, judgement: Judgement, headline: str, answers: list[str
         return Fix()
 
     def is_true(edit: Edit) -> bool:
-        return _is_true(headline, edit, rival.source)
+        return _is_true(headline, edit, rival.given)
 
     numbers = {answer: _with_number(claim, headline, answer) for answer in answers}
     suggestion = None
@@ -72,14 +78,16 @@ def applied(headline: str, edits: Iterable[Edit]) -> str:
     return headline
 
 
-def _is_true(headline: str, edit: Edit, source: Source) -> bool:
+def _is_true(headline: str, edit: Edit, given: Figure) -> bool:
+    """A doubtful bound counts as a real one here, so that 101 never gives `Falls Below 101`."""
     end = edit.start + len(edit.text)
-    return any(
-        each.reason in SUPPORTED and not is_loose_bound(each.claimed, each.given)
+    readings = (
+        replace(reading, has_doubtful_bound=False)
         for claim in claims_in(applied(headline, [edit]))
         if claim.figure.span[0] < end and edit.start < claim.figure.span[1]
-        for each in comparisons(claim, [source])
+        for reading in claim.readings
     )
+    return any(compare(each, given) in SUPPORTED and is_close(each, given) for each in readings)
 
 
 def _with_number(claim: Claim, headline: str, answer: str) -> Edit:
@@ -101,16 +109,19 @@ def _rewordings(claim: Claim, rival: Comparison, headline: str) -> Iterator[Edit
     quantity, (start, end) = claimed.quantity, claimed.quantity.span_with_unit
     if rival.source.derived_by or given.amount is None or claimed.amount is None:
         return
-    has_bound_before = claimed.span[0] < start and not claimed.has_doubtful_bound
+    # The sentence would break without a bound that is its verb, or that may be its preposition.
+    is_a_verb = headline[claimed.span[0] :].lower().startswith("exceed")
+    has_bound_before = claimed.span[0] < start and not claimed.has_doubtful_bound and not is_a_verb
     if rival.reason == "bound" and has_bound_before:
-        is_more = given.amount > claimed.amount or given.bound in ("above", "at least")
-        if given.amount != claimed.amount or given.bound:
-            words = words_like("more than " if is_more else "nearly ", headline, claimed.span[0])
-            yield Edit(claimed.span[0], start, words)
+        words = "more than " if given.amount > claimed.amount else "nearly "
+        if given.amount == claimed.amount:
+            words = _WORDS_OF_BOUND.get(given.bound or "", "")
+        if words:
+            yield Edit(claimed.span[0], start, words_like(words, headline, claimed.span[0]))
     elif rival.reason == "unit":
         if len(given.measure) == 1 and quantity.currency and start < quantity.start:
             yield Edit(start, quantity.start, given.measure)
-        elif given.measure in DIMENSIONS and quantity.unit and quantity.end < end:
+        elif given.measure in UNITS and quantity.unit and quantity.end < end:
             written = headline[quantity.end : end]
             yield Edit(quantity.end, end, unit_like(given, written, headline))
     elif claimed.measure == given.measure or not claimed.measure or not given.measure:

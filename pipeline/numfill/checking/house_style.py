@@ -1,5 +1,6 @@
 """Write a number, a scale or a unit as a given headline writes its own."""
 
+from decimal import Decimal
 from fractions import Fraction
 
 import regex
@@ -23,7 +24,7 @@ _SCALE_STYLES = (
     {_MILLION: "mln", _BILLION: "bln", _TRILLION: "trln"},
 )
 _IRREGULAR_PLURALS = {"foot": "feet", "inch": "inches", "century": "centuries"}
-_UNCHANGING_UNITS = ("percent", "mph", "kph")
+_UNCHANGING_UNITS = ("percent", "mph", "kph", "stone")
 
 
 def words_like(words: str, headline: str, position: int | None = None) -> str:
@@ -85,8 +86,7 @@ def amount_like(given: Figure, old: Quantity, headline: str) -> str | None:
 
 
 def _grouped(digits: str) -> str:
-    whole, point, decimals = digits.partition(".")
-    return f"{int(whole):,}{point}{decimals}"
+    return f"{Decimal(digits):,}"
 
 
 def unit_like(given: Figure, old: str, headline: str) -> str:
@@ -97,5 +97,6 @@ def unit_like(given: Figure, old: str, headline: str) -> str:
     if old.startswith("-"):  # `6-Year Term`
         return "-" + words_like(unit.replace(" ", "-"), headline)
     if given.amount != 1 and unit not in _UNCHANGING_UNITS:
-        unit = _IRREGULAR_PLURALS.get(unit, unit + "s")
+        unit = " ".join(_IRREGULAR_PLURALS.get(word, word) for word in unit.split())
+        unit += "" if unit.endswith(tuple(_IRREGULAR_PLURALS.values())) else "s"
     return " " + words_like(unit, headline)

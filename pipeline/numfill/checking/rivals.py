@@ -7,12 +7,13 @@ the article lacks. So its pick counts only if it is the same sort of number, amo
 from collections.abc import Sequence
 
 from numfill.checking.comparing import MISMATCHES, SUPPORTED, amount_in_terms_of
-from numfill.checking.support import Comparison, counts_another_outcome, share_of_words
+from numfill.checking.misplacing import is_about_something_else
+from numfill.checking.support import Comparison, share_of_words
 from numfill.grounding.relevance import Relevance
 
 # The probabilities at which the headline may speak of a source, likely does, and surely does.
 _POSSIBLE, _LIKELY, _SURE = 0.05, 0.5, 0.9
-# `Source.words_near` for one shared word, beside the one number and near the other.
+# `Source.words_near` is about this if a word next to the claim is within three of the mention.
 _ONE_WORD_NEAR = 0.5
 # The share of the claim's words that the mention's sentence must hold.
 _LEAST_SHARED = 0.3
@@ -26,7 +27,7 @@ def rival_of(compared: Sequence[Comparison], relevance: Relevance) -> Comparison
         for each in compared
         if each.reason not in SUPPORTED
         and each.source.derived_by != "guess"
-        and not counts_another_outcome(each.source, relevance)
+        and not is_about_something_else(each, relevance)
     ]
     likeliest = next((each for each in differing if _is_likely(each, compared, relevance)), None)
     if likeliest and likeliest.reason in MISMATCHES:
@@ -35,15 +36,16 @@ def rival_of(compared: Sequence[Comparison], relevance: Relevance) -> Comparison
         # The wrong scale or unit misleads the model, so the words around the slip count too.
         is_nearer = not likeliest or slip.source.words_near > likeliest.source.words_near
         is_measured_alike = slip.claimed.has_unit == slip.given.has_unit
-        if (
-            is_nearer and (is_measured_alike or slip.reason == "unit")
-        ) or slip.source.probability >= _POSSIBLE:
+        is_plausible = is_nearer and (is_measured_alike or slip.reason == "unit")
+        if is_plausible or slip.source.probability >= _POSSIBLE:
             return slip
     return likeliest
 
 
 def is_sure(rival: Comparison, compared: Sequence[Comparison], relevance: Relevance) -> bool:
-    """Whether the rival may be put into the headline unseen."""
+    """Whether the rival is sure enough to be put into the headline with no one checking it."""
+    if rival.source.is_used_elsewhere:
+        return False
     if _is_the_only_number(rival, compared):
         return True
     is_alike = share_of_words(rival.source, relevance) >= _LEAST_SHARED
@@ -91,7 +93,9 @@ def _is_the_same_sort(each: Comparison) -> bool:
 def _is_the_only_number(each: Comparison, compared: Sequence[Comparison]) -> bool:
     """If an article leads with its one number, the headline means that, in whatever words."""
     is_in_lead = each.given.quantity.start < _LEAD_CHARACTERS
-    if each.source.derived_by or not is_in_lead or each.claimed.has_unit != each.given.has_unit:
+    if each.source.derived_by or each.source.is_used_elsewhere:
+        return False
+    if not is_in_lead or each.claimed.has_unit != each.given.has_unit:
         return False
     return all(
         other is each or other.source.derived_by or other.given.quantity.form == "implied"

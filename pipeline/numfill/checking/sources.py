@@ -30,14 +30,16 @@ from numfill.text.quantities.scales import MeaningOfM
 from numfill.text.quantities.typography import Text
 from numfill.text.quantities.units import DIMENSIONS
 
-# These put one mention in the blank's terms, rightly or not. So their probability is that of the
-# headline speaking of that mention, and `compare` judges the rest. See `derivations.KINDS`.
+# Each of these kinds of derivation writes a single mention another way. Its probability therefore
+# counts towards the headline speaking of that mention. See `derivations.KINDS`.
 _RESTATING_KINDS = (
     *DIRECT_KINDS,
     *("separators", "off_scale", "off_unit", "converted", "one_in", "compound"),
 )
 _LISTED_TOGETHER = regex.compile(r"[^.;]{0,40} and (?:another |at least |\p{Sc})?")
 _SHARE_FOR_SUM = 0.1
+# The readings of a figure that the article states, and the mention with which it starts.
+_Stated = tuple[tuple[Figure, ...], Mention | None]
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,8 @@ class Source:
     match: Match | None = None
     # If the article does not state it, the kind of the derivation that gives it.
     derived_by: str | None = None
+    # Whether another number in the claim's sentence has its amount.
+    is_used_elsewhere: bool = False
 
     @property
     def figure(self) -> Figure:
@@ -66,8 +70,12 @@ def sources_for(claim: Claim, case: Case, chooser: Chooser) -> tuple[list[Source
     news = case.row.news
     is_length = DIMENSIONS.get(claim.figure.measure) == "length"
     bare_m: MeaningOfM = "metres" if is_length else "million"
-    relevance = Relevance(read_article(news, bare_m), read_blank(claim.masked_sentence))
+    blank = read_blank(claim.masked_sentence)
+    relevance = Relevance(read_article(news, bare_m), blank)
     stated = _stated_in(news, bare_m)
+    if claim.figure.measure == "percent":
+        stated = _without_parts_of_ratios(stated)
+    other_amounts = {other.amount for other in blank.others} - {None}
 
     by_span: dict[Span, float] = defaultdict(float)
     derived = []
@@ -86,8 +94,21 @@ def sources_for(claim: Claim, case: Case, chooser: Chooser) -> tuple[list[Source
         quantity = readings[0].quantity
         probability = sum(each for span, each in by_span.items() if readings[0].overlaps(span))
         match = relevance.match(mention) if mention else None
-        sources.append(Source(readings, [(quantity.start, quantity.end)], probability, match))
+        span, is_used = (quantity.start, quantity.end), quantity.amount in other_amounts
+        sources.append(Source(readings, [span], probability, match, is_used_elsewhere=is_used))
     return sorted(sources, key=lambda source: -source.probability), relevance
+
+
+def _without_parts_of_ratios(stated: list[_Stated]) -> list[_Stated]:
+    """`Nine out of 10` is 90%, and neither 9% nor 10%."""
+    ratios = [readings[0].quantity for readings, _ in stated if readings[0].is_proportion]
+    starts, ends = {each.start for each in ratios}, {each.end for each in ratios}
+    return [
+        (readings, mention)
+        for readings, mention in stated
+        if readings[0].has_unit
+        or not (readings[0].quantity.start in starts or readings[0].quantity.end in ends)
+    ]
 
 
 def _with_share_of_parts(source: Source, by_span: dict[Span, float], news: str) -> Source:
@@ -107,10 +128,9 @@ def _restates(derivation: Candidate, news: str) -> bool:
     return derivation.kind in (*_RESTATING_KINDS, "percentage")
 
 
-# A headline's claims follow each other.
+# Each claim of a headline asks for the same article in turn.
 @lru_cache(maxsize=2)
-def _stated_in(news: str, bare_m: MeaningOfM) -> list[tuple[tuple[Figure, ...], Mention | None]]:
-    """The readings of each figure that the article states, with its first mention."""
+def _stated_in(news: str, bare_m: MeaningOfM) -> list[_Stated]:
     text, article = Text.of(news), read_article(news, bare_m)
     quantities = [mention.quantity for mention in article.mentions]
     compounds = [mention.quantity for mention in article.compounds]

@@ -10,26 +10,18 @@ from typing import NamedTuple
 
 from numfill.checking.comparing import SUPPORTED, Reason, is_loose_bound
 from numfill.checking.figures import Figure
-from numfill.checking.measures import COUNT
 from numfill.checking.sources import Source
 from numfill.grounding.relevance import Relevance
 
 # A logistic regression on `support_features`. benchmarks/check_weights.py fits it.
-WEIGHTS = {"constant": 1.02, "model": 0.75, "rounded": -1.72, "rivals": 0.67}
-# Added to both sides of the odds. It also stands for the derivations that are off the shortlist.
+WEIGHTS = {"constant": 1.02, "model": 0.75, "rounded": -1.72, "sources": 0.67}
+# Added to both sides of the odds. The model scores only its likeliest few answers, so this also
+# stands for the probability of any other.
 _ODDS_SMOOTHING = 1e-3
-# A number that counts one of these does not count another. See `text/lexicon.py`.
-_DEATH = "<death>"
-_OUTCOMES = (_DEATH, "<injury>")
-# The nearness of a word that is at most two words from a number. See `grounding/relevance.py`.
-_BESIDE = 0.7
 # A word that the article lacks may be a paraphrase, so it counts as a fairly common one.
 _RARITY_IF_MISSING = 0.5
 # Sentences that share this much of the claim's words are taken to tell of the same thing.
 _ALIKE = 0.5
-# A sentence is long with this many words that are no stop words. The second figure was set on
-# people's labels for summaries.
-_LONG_SENTENCE_WORDS, _UNRELATED = 9, 0.2
 
 
 class Comparison(NamedTuple):
@@ -50,12 +42,12 @@ def agreements(compared: Sequence[Comparison], relevance: Relevance) -> list[Com
 def _is_telling(comparison: Comparison, relevance: Relevance) -> bool:
     """A loose bound is true of most numbers, so it counts only in a sentence like the claim's.
 
-    It must be round too. A reader takes `At Least 58` for the reported count, and not for 68.
+    It must be round too, and no `up to`. A reader takes `At Least 58` and `Up to 50` for the count.
     """
     if not is_loose_bound(comparison.claimed, comparison.given):
         return True
     value = comparison.claimed.quantity.value or 0
-    is_round = value % 5 == 0 or value in range(10)
+    is_round = (value % 5 == 0 or value in range(10)) and comparison.claimed.bound != "at most"
     return is_round and share_of_words(comparison.source, relevance) >= _ALIKE
 
 
@@ -82,38 +74,5 @@ def support_features(agreeing: Sequence[Comparison], sources: Sequence[Source]) 
         # A wrong number is likelier to be near one of the article's than to equal it.
         "rounded": agreeing[0].reason == "rounded",
         # Among many numbers, a small probability says more.
-        "rivals": math.log(len(sources)),
+        "sources": math.log(len(sources)),
     }
-
-
-def is_unrelated(source: Source, relevance: Relevance) -> bool:
-    """Whether a long sentence has next to no words in common with the mention's.
-
-    A headline is too short and too freely worded for that to tell. An age is given once, in any
-    sentence, and then serves for the person throughout.
-    """
-    is_long = len(relevance.near_blank) >= _LONG_SENTENCE_WORDS
-    if not is_long or not source.match:
-        return False
-    is_an_age = "<age>" in relevance.after_blank
-    return not is_an_age and share_of_words(source, relevance) + source.words_near < _UNRELATED
-
-
-def counts_another_outcome(source: Source, relevance: Relevance) -> bool:
-    """Whether the headline counts the dead, say, and the mention counts something else.
-
-    The model chooses among the article's numbers, so where there is just one, it cannot see this.
-    """
-    claimed = _outcome_beside(relevance.before_blank, relevance.after_blank)
-    match = source.match
-    if not claimed or not match or source.figure.has_unit or claimed in match.sentence:
-        return False
-    tells_of_no_death = claimed == _DEATH and claimed not in relevance.rarity
-    counts_things = source.figure.measure == COUNT
-    return bool(_outcome_beside(match.before, match.after)) or (tells_of_no_death and counts_things)
-
-
-def _outcome_beside(before: dict[str, float], after: dict[str, float]) -> str | None:
-    nearness = {each: max(before.get(each, 0), after.get(each, 0)) for each in _OUTCOMES}
-    outcome = max(nearness, key=lambda each: nearness[each])
-    return outcome if nearness[outcome] >= _BESIDE else None

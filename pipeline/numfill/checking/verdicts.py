@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from numfill.checking.claims import Claim
 from numfill.checking.comparing import MISMATCHES, SUPPORTED, Reason, compare
+from numfill.checking.misplacing import has_changed_places, is_about_something_else, is_unrelated
 from numfill.checking.rivals import has_a_word_near, is_sure, rival_of
 from numfill.checking.sources import Source
 from numfill.checking.support import (
     Comparison,
     agreements,
-    counts_another_outcome,
-    is_unrelated,
     support_features,
     support_probability,
 )
@@ -20,9 +19,9 @@ from numfill.grounding.relevance import Relevance
 
 # Of a source's readings, the one that comes first here is taken.
 _PREFERENCE: tuple[Reason, ...] = (*SUPPORTED, *MISMATCHES, "absent")
-# The chance that a number is right when nothing agrees with it, when only an unrelated sentence
-# does, and when a whole score does. These are set, and not fitted.
-_NO_SUPPORT, _UNRELATED_SUPPORT, _WHOLE_SUPPORT = 0.08, 0.4, 0.9
+# The chance that a number is right when nothing agrees with it, when the words say that it is
+# misplaced, and when a whole score agrees. These are set, and not fitted.
+_NO_SUPPORT, _DOUBTED_SUPPORT, _WHOLE_SUPPORT = 0.08, 0.4, 0.9
 # A number that may well be right is flagged, but not replaced.
 _MOST_SUPPORT_TO_FIX = 0.2
 
@@ -48,9 +47,20 @@ def comparisons(claim: Claim, sources: Sequence[Source]) -> list[Comparison]:
     def best(source: Source) -> Comparison:
         pairs = product(claim.readings, source.readings)
         found = (Comparison(compare(*pair), source, *pair) for pair in pairs)
-        return min(found, key=lambda each: _PREFERENCE.index(each.reason))
+        return min(found, key=_unlikeness)
 
     return list(map(best, sources))
+
+
+def _unlikeness(comparison: Comparison) -> tuple[int, bool, bool]:
+    """Where readings tie, a share is set against a share, and a loss against a loss."""
+    claimed, given = comparison.claimed, comparison.given
+    is_share = given.is_proportion or given.measure == "percent"
+    return (
+        _PREFERENCE.index(comparison.reason),
+        is_share != (claimed.is_proportion or claimed.measure == "percent"),
+        (claimed.amount or 0) * (given.amount or 0) < 0,
+    )
 
 
 def judge(
@@ -63,7 +73,7 @@ def judge(
     agreeing = agreements(compared, relevance)
     best, support = (agreeing[0] if agreeing else None), _NO_SUPPORT
     if best:
-        support = _support(agreeing, sources, relevance)
+        support = _support(claim, agreeing, sources, relevance)
         if support >= threshold:
             return Judgement("derived" if best.source.derived_by else best.reason, support, best)
     rival = rival_of(compared, relevance)
@@ -82,9 +92,9 @@ def judge(
 
 
 def _support(
-    agreeing: Sequence[Comparison], sources: Sequence[Source], relevance: Relevance
+    claim: Claim, agreeing: Sequence[Comparison], sources: Sequence[Source], relevance: Relevance
 ) -> float:
-    agreeing = [each for each in agreeing if not counts_another_outcome(each.source, relevance)]
+    agreeing = [each for each in agreeing if not is_about_something_else(each, relevance)]
     if not agreeing:
         return _NO_SUPPORT
     support = support_probability(support_features(agreeing, sources))
@@ -94,8 +104,9 @@ def _support(
     )
     if is_whole:
         return max(support, _WHOLE_SUPPORT)
-    if all(is_unrelated(each.source, relevance) for each in agreeing):
-        return min(support, _UNRELATED_SUPPORT)
+    all_are_unrelated = all(is_unrelated(each.source, relevance) for each in agreeing)
+    if all_are_unrelated or all(has_changed_places(claim, each.given) for each in agreeing):
+        return min(support, _DOUBTED_SUPPORT)
     return support
 
 

@@ -49,6 +49,8 @@ def given_rows(
     required_date(date, "--date")
     if output and output.is_dir():
         raise NumfillError(f"--output {output}: this is a folder; name a file in it")
+    if output and output.suffix.lower() in (".xlsx", ".xls", ".tsv"):
+        raise NumfillError(f"--output {output}: numfill cannot write this format; name a .csv file")
     if file is not None and news is None and headline is None:
         path = source_file(file)
         if output and output.exists() and output.samefile(path):
