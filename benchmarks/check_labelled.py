@@ -34,7 +34,7 @@ def premise_for(row: dict) -> str:
 
 
 def is_entailed(rows: list[dict]) -> list[bool]:
-    model = PretrainedNli(find_model(ModelSettings(name=NLI_MODEL)))
+    model = PretrainedNli(find_model(ModelSettings(name=NLI_MODEL, dtype="fastest")))
     scores = model.log_probs([(premise_for(row), row["headline"]) for row in rows])
     return [max(each, key=each.get) == "entailment" for each in scores]
 

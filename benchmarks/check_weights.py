@@ -26,7 +26,7 @@ from numfill.grounding.case import Case, reply_of_ranker
 from numfill.grounding.chooser import Chooser
 from numfill.storage.json_files import read_records
 
-WEIGHT_OF_KIND = {"true": 1.0, "invented": 0.15, "swapped": 0.15}
+WEIGHT_OF_KIND = {"true": 1.0, "invented": 0.1, "swapped": 0.1}
 PENALTY = 2.0
 
 

@@ -57,6 +57,7 @@ Some 15% of pupils skip lunch. | Half of Pupils Skip Lunch | absent
 Some 66% of pupils skip lunch. | Two-Thirds of Pupils Skip Lunch | derived
 One in four pupils skips lunch. | 25% of Pupils Skip Lunch | derived
 Police held 36 people. | Three Dozen Held | stated
+Police held 35 people. | Three Dozen Held | rounded
 Police held 5 people. | Three Dozen Held | absent
 About 250,000 people marched. | Quarter of a Million March | stated
 Floods forced 6,000 people to flee. | Thousands Flee Floods | rounded

@@ -117,7 +117,11 @@ def _is_loose(figure: Figure) -> bool:
     quantity = figure.quantity
     if quantity.digits:
         return False
-    if figure.is_vague or quantity.form == "ordinal" or quantity.text.lower() == "a decade":
+    if (
+        figure.is_vague
+        or quantity.form == "ordinal"
+        or quantity.text.lower() in ("a decade", "a century")
+    ):
         return True
     if figure.amount in (0, 1):
         return not figure.has_unit or quantity.text.lower() != "one"

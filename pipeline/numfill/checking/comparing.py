@@ -150,6 +150,8 @@ def _is_near(claim: Figure, source: Figure, amount: Fraction) -> bool:
     is_a_label = claim.quantity.is_year and claim.measure == "" and not claim.bound
     if claimed * amount <= 0 or is_a_label or is_a_month(claim.measure):
         return False
+    if claim.quantity.form == "group":  # `Two Dozen` and `Three Decades` are rough by nature.
+        return gap <= abs(amount) * _MAX_HEDGED_ERROR
     if claim.is_proportion:
         # `1 in 9` is not a rounding of `one in 10`.
         is_alike = source.is_proportion and amount.numerator == claimed.numerator

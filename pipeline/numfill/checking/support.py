@@ -14,7 +14,7 @@ from numfill.checking.sources import Source
 from numfill.grounding.relevance import Relevance
 
 # A logistic regression on `support_features`. benchmarks/check_weights.py fits it.
-WEIGHTS = {"constant": 1.02, "model": 0.75, "rounded": -1.72, "sources": 0.67}
+WEIGHTS = {"constant": 1.18, "model": 0.82, "rounded": -0.52, "sources": 0.88}
 # Added to both sides of the odds. The model scores only its likeliest few answers, so this also
 # stands for the probability of any other.
 _ODDS_SMOOTHING = 1e-3
