@@ -18,6 +18,7 @@ prompt:
 rerank:
   enabled: true
   model: FacebookAI/roberta-large  # Named, so that model.name may be any masked model.
+  threshold: 1  # Every row is read, which takes longer and gains a little in cross-validation.
 train:
   objective: choose
   hardest_share: 0.5  # This half holds 95% of the ranker's mistakes.
