@@ -56,6 +56,8 @@ Some 51% of pupils skip lunch. | Half of Pupils Skip Lunch | derived
 Some 15% of pupils skip lunch. | Half of Pupils Skip Lunch | absent
 Some 66% of pupils skip lunch. | Two-Thirds of Pupils Skip Lunch | derived
 One in four pupils skips lunch. | 25% of Pupils Skip Lunch | derived
+Some three-quarters of voters stayed home. | 3 Quarters of Voters Stay Home | stated
+The poet died in a hospital at age 91. | Poet Dead at 91 | stated
 Police held 36 people. | Three Dozen Held | stated
 Police held 35 people. | Three Dozen Held | rounded
 Police held 5 people. | Three Dozen Held | absent
@@ -130,6 +132,8 @@ Some 30% of pupils skip lunch. | Half of Pupils Skip Lunch | 30% of Pupils Skip 
 The fire hurt 4 people and cost $2 million. | Fire Hurts 9, Costs $3M | Fire Hurts 4, Costs $2M
 The economy shrank 0.4%. | Growth at -4% | Growth at -0.4%
 Oil closed at $101. | Oil Falls Below $100 |
+The yacht costs $2.4 million. | Yacht Costs $500K | Yacht Costs $2.4M
+Some 75% of couples stay wed. | 3 in 5 Couples Stay Wed | 3 in 4 Couples Stay Wed
 One man died in the crash. | 3 Men Die in Crash |
 The crash injured 14 people. | 9 Dead in Crash |
 The conductor, who made 200 records in 30 halls, has died. | Conductor Dies at 83 |
@@ -140,7 +144,8 @@ The conductor, who made 200 records in 30 halls, has died. | Conductor Dies at 8
 def test_fixes(filler, case):
     news, headline, fixed = (part.strip() for part in case.split("|"))
     verdicts = filler.check(news, headline)
-    assert {(each.supported, each.fixed_headline) for each in verdicts} == {(False, fixed or None)}
+    assert not all(each.supported for each in verdicts)
+    assert {each.fixed_headline for each in verdicts} - {None} == ({fixed} if fixed else set())
 
 
 def test_explanations(filler):

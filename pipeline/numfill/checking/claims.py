@@ -8,6 +8,7 @@ import regex
 from numfill.checking.figures import (
     Figure,
     compound_figure,
+    counted_parts_in,
     figure_of,
     ratios_in,
     signed_readings,
@@ -68,7 +69,7 @@ def claims_in(headline: str) -> list[Claim]:
     as_metres = {each.start: each for each in quantities_in(text.lower, "metres")}
     wholes = [compound_figure(text, each) for each in compounds_in(headline)]
     scores = [whole for whole in wholes if whole.quantity.form == "score"]
-    ratios = list(ratios_in(text, quantities))
+    ratios = [*ratios_in(text, quantities), *counted_parts_in(text, quantities)]
     names = [match.span() for match in _WELL_KNOWN_NAME.finditer(text.lower)]
     starts = [0, *sentence_starts(headline)[1:], len(headline)]
 

@@ -58,7 +58,7 @@ def compare(claim: Figure, source: Figure) -> Reason:
 def is_loose_bound(claim: Figure, source: Figure) -> bool:
     """`More than 100` is how 112 is rounded. It is true of 900 too, but seldom written of it."""
     amount, claimed = amount_in_terms_of(claim, source), claim.amount
-    if not claim.bound or amount is None or not claimed or _is_near(claim, source, amount):
+    if not claim.bound or amount is None or claimed is None or _is_near(claim, source, amount):
         return False
     step, gap = abs(claim.precision), abs(amount - claimed)
     # A bound reaches to the next number that is as round: from 20 to 30, and from 25 to 30 too.
@@ -166,7 +166,7 @@ def _rounds(claim: Figure, amount: Fraction) -> bool:
     claimed = claim.amount or Fraction(0)
     gap, step = abs(claimed - amount), abs(claim.precision)
     error = gap / abs(amount)
-    last_digit = step / max(claim.quantity.step, 1)
+    last_digit = step / max(claim.quantity.step, Fraction(1))
     if gap <= last_digit / 2:
         return error <= _MAX_ERROR_AT_LAST_DIGIT
     # `12K` for 12,800 cuts the number short, which editors also do.

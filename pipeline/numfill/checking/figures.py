@@ -13,7 +13,7 @@ import regex
 from numfill.checking.measures import COUNT, Measure, measure_of
 from numfill.corpora.records import Span
 from numfill.text.lexicon import concept_of, stem
-from numfill.text.number_words import WORD_OF_SCALE
+from numfill.text.number_words import DENOMINATORS, WORD_OF_SCALE
 from numfill.text.quantities import Quantity
 from numfill.text.quantities.quantity import Bound
 from numfill.text.quantities.typography import Text, any_of
@@ -41,6 +41,7 @@ _NAME_ENDING = regex.compile(r"-?(?P<letters>[dg]|ers)\b")
 _TAIL = regex.compile(r"[ -]olds?\b| below zero")
 _NAME_BEFORE = regex.compile(r"(?r)\p{L}+[ -]?")
 _RATIO_LINK = regex.compile(r"[ -](?:in|out[ -]of|of)[ -](?:every |the )?")
+_PARTS_OF = regex.compile(rf"[ -](?P<part>{any_of(DENOMINATORS)})s(?= of\b)")
 _SCORE_LINK = regex.compile(r" ?[-–] ?|(?: \p{Ll}+){0,2} to |,?(?: \p{Lu}[\p{L}&.']*){1,4} ")
 # A poll's two shares stand within this many characters.
 _POLL_GAP = 60
@@ -203,6 +204,16 @@ def ratios_in(text: Text, quantities: Sequence[Quantity]) -> Iterator[Figure]:
                     span_with_bounds=(part.span_with_bounds[0], whole.end),
                 ),
             )
+
+
+def counted_parts_in(text: Text, quantities: Sequence[Quantity]) -> Iterator[Figure]:
+    """`3 Quarters of`, which is how a headline may write three-quarters."""
+    for count in quantities:
+        parts = _PARTS_OF.match(text.lower, count.end)
+        if parts and count.digits and 0 < (count.amount or 0) < DENOMINATORS[parts["part"]]:
+            value = (count.amount or Fraction(0)) / DENOMINATORS[parts["part"]]
+            share = _spanning(text, (count.start, parts.end()), value)
+            yield figure_of(text, replace(share, form="fraction"))
 
 
 def vague_figures_in(text: Text, quantities: Sequence[Quantity]) -> Iterator[Figure]:

@@ -11,12 +11,13 @@ from typing import NamedTuple
 import regex
 
 from numfill.checking.claims import Claim, claims_in
-from numfill.checking.comparing import SUPPORTED, compare, is_close
+from numfill.checking.comparing import SUPPORTED, amount_in_terms_of, compare, is_close
 from numfill.checking.figures import Figure
 from numfill.checking.house_style import amount_like, number_like, unit_like, words_like
 from numfill.checking.support import Comparison
 from numfill.checking.units import UNITS
 from numfill.checking.verdicts import Judgement
+from numfill.text.numerals import value_of
 
 _ORDINAL_ENDING = regex.compile(r"(?:st|nd|rd|th)\b", regex.IGNORECASE)
 # Words that read the same after 1 as after 3. Before any other, a fix could break the grammar.
@@ -49,9 +50,10 @@ def fix_for(claim: Claim, judgement: Judgement, headline: str, answers: list[str
     rival = judgement.rival
     if rival is None or rival.claimed.quantity.form == "score":
         return Fix()
+    is_in_a_ratio = any(each.is_proportion for each in claim.readings[1:])
 
     def is_true(edit: Edit) -> bool:
-        return _is_true(headline, edit, rival.given)
+        return _is_true(headline, edit, rival.given, is_in_a_ratio=is_in_a_ratio)
 
     numbers = {answer: _with_number(claim, headline, answer) for answer in answers}
     suggestion = None
@@ -61,7 +63,10 @@ def fix_for(claim: Claim, judgement: Judgement, headline: str, answers: list[str
     edits = [numbers[suggestion]] if suggestion else []
     rewordings = list(filter(is_true, _rewordings(claim, rival, headline)))
     # `Nearly 30,000` keeps more of the headline than a new number would.
-    edits = rewordings + edits if judgement.reason == "bound" else edits + rewordings
+    # And `$1.7M` reads better than `$1700K`.
+    outgrows_scale = claim.figure.quantity.scale > 1 and (value_of(suggestion or "") or 0) >= 1000
+    is_rewording_better = judgement.reason == "bound" or outgrows_scale
+    edits = rewordings + edits if is_rewording_better else edits + rewordings
     if claim.blank_ending and claim.figure.quantity.form != "ordinal":
         suggestion = None  # Without its `%` or scale, the answer cannot take the place of `Half`.
     if edits and judgement.is_sure_of_rival and _keeps_grammar(claim, rival, headline):
@@ -78,7 +83,7 @@ def applied(headline: str, edits: Iterable[Edit]) -> str:
     return headline
 
 
-def _is_true(headline: str, edit: Edit, given: Figure) -> bool:
+def _is_true(headline: str, edit: Edit, given: Figure, *, is_in_a_ratio: bool) -> bool:
     """A doubtful bound counts as a real one here, so that 101 never gives `Falls Below 101`."""
     end = edit.start + len(edit.text)
     readings = (
@@ -86,7 +91,11 @@ def _is_true(headline: str, edit: Edit, given: Figure) -> bool:
         for claim in claims_in(applied(headline, [edit]))
         if claim.figure.span[0] < end and edit.start < claim.figure.span[1]
         for reading in claim.readings
+        if reading.is_proportion or not is_in_a_ratio
     )
+    if is_in_a_ratio:  # Each of its numbers is mended alone, so one must be enough.
+        is_whole = edit.text.replace(",", "").isalnum()
+        return is_whole and any(amount_in_terms_of(each, given) == each.amount for each in readings)
     return any(compare(each, given) in SUPPORTED and is_close(each, given) for each in readings)
 
 
@@ -134,8 +143,8 @@ def _keeps_grammar(claim: Claim, rival: Comparison, headline: str) -> bool:
     """`3 Men Die` cannot become `1 Men Die`."""
     changes_number = (claim.figure.amount == 1) != (rival.given.amount == 1)
     quantity = claim.figure.quantity
-    is_exempt = quantity.currency or quantity.form == "ordinal" or claim.is_name
-    is_exempt = is_exempt or _ORDINAL_ENDING.match(headline, quantity.end)
+    is_a_rank = quantity.form == "ordinal" or _ORDINAL_ENDING.match(headline, quantity.end)
+    is_exempt = quantity.currency or is_a_rank or claim.is_name
     return not changes_number or bool(is_exempt or _SUITS_ANY_COUNT.match(headline, quantity.end))
 
 

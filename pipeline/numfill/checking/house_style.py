@@ -68,9 +68,10 @@ def amount_like(given: Figure, old: Quantity, headline: str) -> str | None:
         (each for each in _SCALE_STYLES if name in each.values() or name.lower() in each.values()),
         _SCALE_STYLES[0],
     )
+    scale = max((each for each in style if each <= abs(amount)), default=1)
     # `318.121K` is no shorter than `318,121`.
-    suitable = (each for each in style if each <= abs(amount) and amount * 100 % each == 0)
-    scale = max(suitable, default=1)
+    if amount * 100 % scale:
+        scale = 1
     digits = in_digits(amount / scale)
     if digits is None:
         return None

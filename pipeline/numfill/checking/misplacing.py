@@ -23,7 +23,10 @@ _LEAST_OVERLAP = 0.2
 
 def is_about_something_else(comparison: Comparison, relevance: Relevance) -> bool:
     ends = {comparison.claimed.end_of_change, comparison.given.end_of_change}
-    return ends == {"from", "to"} or _counts_another_outcome(comparison.source, relevance)
+    is_a_count = comparison.claimed.measure == COUNT  # `Dead at 83` counts no one.
+    return ends == {"from", "to"} or (
+        is_a_count and _counts_another_outcome(comparison.source, relevance)
+    )
 
 
 def is_unrelated(source: Source, relevance: Relevance) -> bool:

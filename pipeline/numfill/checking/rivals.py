@@ -52,6 +52,8 @@ def is_sure(rival: Comparison, compared: Sequence[Comparison], relevance: Releva
     if _is_a_slip(rival):
         likeliest = next(each for each in compared if not each.source.derived_by).source
         is_uncontested = likeliest is rival.source or likeliest.probability < _LIKELY
+        # Any bare `three` has the digits of `3M`, so its words alone are not enough.
+        is_uncontested = is_uncontested and rival.given.measure != ""
         return rival.source.probability >= _LIKELY or (is_alike and is_uncontested)
     is_measured_alike = rival.claimed.has_unit == rival.given.has_unit
     return is_alike and is_measured_alike and rival.source.probability >= _SURE

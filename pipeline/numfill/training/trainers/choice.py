@@ -1,7 +1,7 @@
 """Train a masked model to choose among a shortlist's candidates, together with the ranker."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import torch
 
@@ -28,7 +28,7 @@ class ChoiceTrainer(BaseTrainer):
             keep_freed_memory()
             if self.args.bf16:
                 # On a CPU, fused attention's backward pass is slow in bfloat16.
-                self.model.set_attn_implementation("eager")
+                cast(Any, self.model).set_attn_implementation("eager")
         return super().train(*args, **kwargs)
 
     def make_batch(self, indices: list[int]) -> Batch:
