@@ -178,7 +178,7 @@ def test_a_login_page_is_not_saved_as_a_hub_file(numfill, mirror, serve, monkeyp
 def test_a_run_fetches_the_public_files_that_it_needs_and_no_others(numfill, mirror, tiny_t5):
     settings = ["paper-small", f"model.name={tiny_t5}", "train.max_steps=2"]
     assert "submission.csv" in numfill("run", *settings).out
-    assert len(saved_files()) == 7
+    assert len(saved_files()) == 6
     mirror.requests.clear()
     numfill("fetch", *settings)
     assert mirror.requests == []
