@@ -40,7 +40,8 @@ def is_entailed(rows: list[dict]) -> list[bool]:
 
 
 def lacks_digits(row: dict, number: dict) -> bool:
-    held = (part for each in numbers_in(row["news"]) for part in each.replace("/", ":").split(":"))
+    held = numbers_in(row["news"])
+    held += [part for each in held for part in each.replace("/", ":").split(":")]
     return not any(same_number(number["text"], each.lstrip("-")) for each in held)
 
 

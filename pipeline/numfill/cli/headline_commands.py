@@ -36,7 +36,11 @@ RankerOnly = Annotated[
 ]
 OutputFormat = Annotated[
     Format | None,
-    typer.Option("--format", help="By default jsonl, or csv or html if --output is named so."),
+    typer.Option(
+        "--format",
+        metavar="NAME",
+        help="jsonl, table, csv or html. By default jsonl, unless --output ends in .csv or .html.",
+    ),
 ]
 OutputFile = Annotated[
     Path | None, typer.Option("--output", metavar="FILE", help="Write here, and print nothing.")
