@@ -58,6 +58,8 @@ Some 66% of pupils skip lunch. | Two-Thirds of Pupils Skip Lunch | derived
 One in four pupils skips lunch. | 25% of Pupils Skip Lunch | derived
 Some three-quarters of voters stayed home. | 3 Quarters of Voters Stay Home | stated
 The poet died in a hospital at age 91. | Poet Dead at 91 | stated
+He got a two-year ban. | Player Gets One-Year Ban | absent
+Police held 36 people. | Police Hold __36__ People | stated
 Police held 36 people. | Three Dozen Held | stated
 Police held 35 people. | Three Dozen Held | rounded
 Police held 5 people. | Three Dozen Held | absent

@@ -31,10 +31,11 @@ _WELL_KNOWN_NAME = regex.compile(
     r"|(?<=^|: )no\.? ?10\b|7-eleven|six (?:flags|nations)|50 cent\b|capital one|one direction"
     r"|(?<=['\"\u2018“])60 minutes)"
 )
-# Here a number word is a pronoun or an idiom: `No One Hurt`, `One of Them`, `Half Measures`.
+# Here a number word is a pronoun or an idiom: `No One Hurt`, `One of Them`, `Second Thoughts`.
 _NOT_A_COUNT = regex.compile(
     r"(?<=\b(?:no|the|this|that|which|any|every|another|day|loved|in)[ -])one\b"
-    r"|one(?:'s| of| another| last| more| day\b|-)|first\b|second[ -](?:hand|thought|guess)"
+    r"|one(?:'s| of| another| last| more| day\b)|one-(?!hour|day|week|month|year|mile)"
+    r"|first\b|second[ -](?:hand|thought|guess)"
 )
 _INSIDE_A_SENTENCE = regex.compile(r"\p{L} $")
 _LARGE_SCALES = (10**6, 10**9, 10**12)
@@ -89,7 +90,8 @@ def claims_in(headline: str) -> list[Claim]:
         is_name = quantity.is_name or any(map(figure.overlaps, names))
         is_name = is_name or _is_a_proper_noun(before, quantity, after)
         is_loose = _is_loose(figure) and not in_ratios
-        masked = f"{before}{BLANK}{ending}{after}".strip()
+        # Markdown's `__5__` must not become two blanks.
+        masked = f"{before.rstrip('_')}{BLANK}{ending}{after.lstrip('_')}".strip()
         nouns = frozenset(
             each.noun
             for each in figures

@@ -78,3 +78,10 @@ def test_a_long_file_that_changes_encoding_is_refused_at_that_line(monkeypatch):
     Path("file.txt").write_bytes(LAYOUTS["one row"].format("é").encode() * 50 + b"Caf\xe9\n")
     with pytest.raises(NumfillError, match="line 101: this is damaged"):
         list(decoding.TextLines(Path("file.txt")))
+
+
+def test_a_long_utf_16_file_that_is_cut_off_is_refused(monkeypatch):
+    monkeypatch.setattr(decoding, "_BLOCK_BYTES", 1001)
+    Path("file.txt").write_bytes((LAYOUTS["one row"].format("é") * 50).encode("utf-16")[:-1])
+    with pytest.raises(NumfillError, match="cut off or damaged"):
+        list(decoding.TextLines(Path("file.txt")))

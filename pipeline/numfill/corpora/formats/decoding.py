@@ -38,13 +38,16 @@ class TextLines:
 
     def __iter__(self) -> Iterator[str]:
         with self._path.open(encoding=self._encoding, errors="surrogateescape") as stream:
-            for number, line in enumerate(stream, start=1):
-                if _NOT_TEXT.search(line):
-                    raise NumfillError(
-                        f"{self._path}, line {number}: this is damaged, or in another encoding "
-                        "than the lines before it. Save the file as UTF-8."
-                    )
-                yield line
+            try:
+                for number, line in enumerate(stream, start=1):
+                    if _NOT_TEXT.search(line):
+                        raise NumfillError(
+                            f"{self._path}, line {number}: this is damaged, or in another "
+                            "encoding than the lines before it. Save the file as UTF-8."
+                        )
+                    yield line
+            except UnicodeDecodeError as error:  # The bytes of UTF-16 cannot all be escaped.
+                raise NumfillError(f"{self._path}: this is cut off or damaged ({error})") from error
 
 
 def _telling_block(path: Path) -> bytes:
