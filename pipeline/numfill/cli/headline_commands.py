@@ -114,7 +114,8 @@ def check(
     Examples:
       numfill check --headline 'Ferry Fire Hurts 41' \\
           --news 'A ferry fire hurt 14 people.'
-      numfill check headlines.csv --fix --output checked.html
+      numfill check --headline 'Man Jailed for 6 Years' --fix --format table \\
+          --news 'He was jailed for six months.'
     """
     from numfill.cli.answering import Output, answer_all, given_rows
     from numfill.corpora.readers import read_finished_headlines
