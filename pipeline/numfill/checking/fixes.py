@@ -14,12 +14,12 @@ from numfill.checking.claims import Claim, claims_in
 from numfill.checking.comparing import SUPPORTED, amount_in_terms_of, compare, is_close
 from numfill.checking.figures import Figure
 from numfill.checking.house_style import amount_like, number_like, unit_like, words_like
+from numfill.checking.measures import ORDINAL_ENDING
 from numfill.checking.support import Comparison
 from numfill.checking.units import UNITS
 from numfill.checking.verdicts import Judgement
 from numfill.text.numerals import value_of
 
-_ORDINAL_ENDING = regex.compile(r"(?:st|nd|rd|th)\b", regex.IGNORECASE)
 # Words that read the same after 1 as after 3. Before any other, a fix could break the grammar.
 _SUITS_ANY_COUNT = regex.compile(
     r"\s*(?:$|[,.;:%]|(?:in|at|as|on|after|of)\b"
@@ -102,7 +102,7 @@ def _is_true(headline: str, edit: Edit, given: Figure, *, is_in_a_ratio: bool) -
 def _with_number(claim: Claim, headline: str, answer: str) -> Edit:
     start, end = claim.span
     quantity = claim.figure.quantity
-    if quantity.digits and (ending := _ORDINAL_ENDING.match(headline, end)):
+    if quantity.digits and (ending := ORDINAL_ENDING.match(headline, end)):
         end = ending.end()
     is_ordinal = quantity.form == "ordinal" or end > claim.span[1]
     ending_of_blank = claim.blank_ending if quantity.form != "ordinal" else ""
@@ -143,7 +143,7 @@ def _keeps_grammar(claim: Claim, rival: Comparison, headline: str) -> bool:
     """`3 Men Die` cannot become `1 Men Die`."""
     changes_number = (claim.figure.amount == 1) != (rival.given.amount == 1)
     quantity = claim.figure.quantity
-    is_a_rank = quantity.form == "ordinal" or _ORDINAL_ENDING.match(headline, quantity.end)
+    is_a_rank = quantity.form == "ordinal" or ORDINAL_ENDING.match(headline, quantity.end)
     is_exempt = quantity.currency or is_a_rank or claim.is_name
     return not changes_number or bool(is_exempt or _SUITS_ANY_COUNT.match(headline, quantity.end))
 

@@ -54,7 +54,7 @@ _MONTH_AFTER = regex.compile(
     r"(?:(?:st|nd|rd|th) (?:of )?|(?<=\b(?:on|by|from|until|since|\w+day,?) [0-9]{1,2}) "
     rf"| (?!may|march))(?P<month>{MONTH_PATTERN})"
 )
-_ORDINAL_ENDING = regex.compile(r"(?:st|nd|rd|th)\b")
+ORDINAL_ENDING = regex.compile(r"(?:st|nd|rd|th)\b", regex.IGNORECASE)
 
 
 class Measure(NamedTuple):
@@ -113,7 +113,7 @@ def _without_unit(text: Text, quantity: Quantity) -> Measure:
         if month:
             start, end = min(start, month.start("month")), max(end, month.end())
             return Measure(month["month"][:3].title(), start, end)
-    if ending := _ORDINAL_ENDING.match(lower, end):
+    if ending := ORDINAL_ENDING.match(lower, end):
         return Measure("", start, ending.end())
     if quantity.form in ("ordinal", "roman", "implied") or quantity.is_year or quantity.is_name:
         return Measure("", start, end)

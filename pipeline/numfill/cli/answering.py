@@ -15,9 +15,7 @@ from numfill.host import prints_to_stderr
 from numfill.progress import bars_hidden, progress
 from numfill.report.answers.answered_rows import AnsweredRow
 from numfill.report.answers.json_lines import as_json_lines
-from numfill.report.answers.page import as_page
 from numfill.report.answers.spreadsheet import Column, as_csv, own_cells
-from numfill.report.answers.table import as_table
 from numfill.storage.atomic import atomic_write
 from numfill.storage.spool import Spool
 
@@ -114,8 +112,13 @@ def _write(rows: Iterator[AnsweredRow], columns: list[Column], output: Output) -
     if format == "csv":
         pieces = as_csv(rows, columns, output.fields)
     elif format == "html":
+        # The page and the table load libraries that the other formats need not wait for.
+        from numfill.report.answers.page import as_page
+
         pieces = as_page(rows, output.command, output.flag_word)
     elif format == "table":
+        from numfill.report.answers.table import as_table
+
         pieces = as_table(rows, for_terminal=not file and sys.stdout.isatty())
     else:
         pieces = as_json_lines(rows)

@@ -41,7 +41,7 @@ class AnsweredRow:
 
 def filled_row(question: Question, line: Line) -> AnsweredRow:
     answer, calculation, confidence = line["answer"], line["calculation"], line["confidence"]
-    start = line["headline"].find(BLANK) if not answer else question.headline.index("___")
+    start = question.headline.index("___")  # A typed blank may be as short as this.
     is_flagged = not calculation or confidence < _DOUBTFUL_BELOW
     explanation = calculation or ("The article does not give it." if answer else "No answer.")
     label = "doubtful" if is_flagged else "filled"
