@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from numfill.inference.engine import Ability, Decoding, EngineSetup
-from numfill.inference.logits_processors import NumberConstraint
 from numfill.inference.selection import select_engine
 from numfill.models.family import Family, to_device
 from numfill.models.loading import load_for_inference
+from numfill.models.number_constraint import NumberConstraint
 from numfill.models.source import ModelSource
 from numfill.recipe import InferStageSettings, VllmSettings
 

@@ -6,8 +6,7 @@ This module is numfill's Python API.
 import datetime
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from os import PathLike
-from pathlib import Path
+from os import PathLike, fspath
 from typing import Self
 
 from numfill.checking.checker import Checked, check_claims
@@ -19,6 +18,7 @@ from numfill.corpora.records import BLANK, Headline, Span
 from numfill.errors import NumfillError
 from numfill.grounding.case import Case
 from numfill.runs.builtin import open_builtin
+from numfill.runs.export_folder import model_folder
 from numfill.runs.finished import open_finished_run
 from numfill.text.dates import DatedArticle, with_date
 from numfill.text.sentences import sentence_around
@@ -79,14 +79,14 @@ class Filler:
     def __init__(
         self, run_dir: str | PathLike[str] | None = None, *, ranker_only: bool = False
     ) -> None:
-        """Without `run_dir`, the built-in model answers.
+        """`run_dir` is a run, an export or an export's Hub id. Without it, the built-in model.
 
         With `ranker_only`, no language model is downloaded or run, and fewer answers are right.
         """
         if run_dir is None:
             self._model = open_builtin(ranker_only=ranker_only)
         else:
-            self._model = open_finished_run(Path(run_dir).expanduser(), ranker_only=ranker_only)
+            self._model = open_finished_run(model_folder(fspath(run_dir)), ranker_only=ranker_only)
 
     def __enter__(self) -> Self:
         return self

@@ -1,6 +1,7 @@
 """Every setting of a run, validated. docs/recipes.md describes each key."""
 
-from typing import Annotated, Literal, Self
+import re
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -56,6 +57,7 @@ class ModelSettings(PretrainedSettings):
 
 class DataSettings(Section):
     train: Names = []
+    validation: Name | None = None
     eval: Name | None = None
     test: Name | None = None
     sample_submission: Name | None = None
@@ -71,6 +73,7 @@ class PromptSettings(Section):
     headline: Name = "numfill:prompts/headline.txt"
     problem: Name = "numfill:prompts/problem.txt"
     max_tokens: PositiveInt = 1024
+    shots: NonNegativeInt = 0
 
 
 class EndpointSettings(Section):
@@ -79,6 +82,11 @@ class EndpointSettings(Section):
     concurrency: PositiveInt = 8
     retries: NonNegativeInt = 5
     timeout_seconds: PositiveFloat = 60
+
+    @property
+    def public_url(self) -> str | None:
+        """`base_url` without any password before its host, or any key in its query."""
+        return self.base_url and re.sub(r"[^/]*@|\?.*", "", self.base_url)
 
 
 class DiscoverEndpointSettings(EndpointSettings):
@@ -132,6 +140,9 @@ class LoraSettings(Section):
     enabled: bool = False
     rank: PositiveInt = 16
     alpha: PositiveInt = 32
+    target_modules: Names = []
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0
+    merge: bool = True
 
 
 class TrainSettings(Section):
@@ -149,6 +160,9 @@ class TrainSettings(Section):
     dropout: bool = True
     checkpoint_steps: PositiveInt = 500
     log_steps: PositiveInt = 10
+    eval_steps: PositiveInt | None = None
+    keep_best: bool | None = None
+    patience: PositiveInt | None = None
     report_to: Names = []
     lora: LoraSettings = Field(default_factory=LoraSettings)
     activation_checkpointing: bool = False
@@ -165,7 +179,21 @@ class TrainSettings(Section):
             raise ValueError("train.hardest_share needs train.objective=choose")
         if self.frozen_layers is not None and (self.lora.enabled or self.deepspeed):
             raise ValueError("train.frozen_layers does not go with LoRA or DeepSpeed")
+        if (self.keep_best or self.patience) and not self.eval_steps:
+            raise ValueError("train.keep_best and train.patience need train.eval_steps")
         return self
+
+    @property
+    def keeps_best(self) -> bool:
+        """Early stopping ends on steps that did not help, so by default it keeps the best."""
+        return bool(self.patience) if self.keep_best is None else self.keep_best
+
+    @property
+    def saves_adapter(self) -> bool:
+        return self.lora.enabled and not self.lora.merge
+
+    def rows_per_step(self, ranks: int) -> int:
+        return self.batch_size * self.accumulation * ranks
 
 
 class InferStageSettings(Section):
@@ -174,7 +202,7 @@ class InferStageSettings(Section):
     constrain: bool = True
     max_new_tokens: PositiveInt | None = None
     temperature: NonNegativeFloat = 0
-    engine: Literal["auto", "transformers", "vllm", "endpoint"] = "auto"
+    engine: Literal["auto", "transformers", "vllm", "endpoint", "chat"] = "auto"
     served_model: Name | None = None
     endpoint: EndpointSettings = Field(default_factory=EndpointSettings)
 
@@ -240,7 +268,37 @@ class Recipe(RunSettings):
             raise ValueError("this recipe needs a test file. Set data.test")
         if self.data.eval is None and self.data.test is None:
             raise ValueError("there is nothing to answer. Set data.eval or data.test")
+        has_validation_rows = self.data.validation or self.data.validation_rows
+        if self.train.enabled and self.train.eval_steps and not has_validation_rows:
+            raise ValueError("train.eval_steps needs data.validation, or data.validation_rows")
+        if self.train.enabled and (self.prompt.shots or self.infer.engine == "chat"):
+            setting = "prompt.shots" if self.prompt.shots else "infer.engine=chat"
+            raise ValueError(f"{setting} asks a model as it is. Set train.enabled=false")
+        if self.prompt.shots and not self.data.train:
+            raise ValueError("prompt.shots needs data.train, to take its examples from")
         return self
+
+    def resolved(self) -> dict[str, Any]:
+        """Every key, defaults included, for a file that gives the same run. It holds no secret."""
+        settings = self.model_dump(mode="json")
+        if self.train.max_steps and "epochs" not in self.train.model_fields_set:
+            del settings["train"]["epochs"]  # It has no effect, and naming both draws a warning.
+        for section in ("discover", "infer"):
+            settings[section]["endpoint"]["base_url"] = getattr(self, section).endpoint.public_url
+        return settings
+
+    def on_ranks(self, ranks: int | None) -> Self:
+        """A cluster's count of ranks, if there is one, takes the place of `train.ranks`."""
+        if not (ranks and self.train.deepspeed):
+            return self
+        return self.model_copy(update={"train": self.train.model_copy(update={"ranks": ranks})})
+
+    @property
+    def chat_model(self) -> str | None:
+        """The name that a chat API knows the model by, if the recipe asks one."""
+        if self.infer.enabled and self.infer.engine == "chat":
+            return self.infer.served_model or self.model.name
+        return None
 
     @property
     def trains_to_choose(self) -> bool:
@@ -271,7 +329,8 @@ class Recipe(RunSettings):
     @property
     def training_sources(self) -> list[str]:
         """The files of `data.train`, or none if no stage learns from them."""
-        return self.data.train if self.train.enabled or self.shortlists else []
+        is_used = self.train.enabled or self.shortlists or self.prompt.shots
+        return self.data.train if is_used else []
 
     @property
     def maths_sources(self) -> list[str]:
@@ -282,7 +341,8 @@ class Recipe(RunSettings):
     @property
     def sources(self) -> list[str]:
         """Every data file that the run reads."""
-        answered = [self.data.eval, self.data.test, self.data.sample_submission]
+        data = self.data
+        answered = [data.validation, data.eval, data.test, data.sample_submission]
         return [*self.training_sources, *filter(None, answered), *self.maths_sources]
 
     @property

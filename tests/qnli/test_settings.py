@@ -3,7 +3,8 @@
 import re
 
 from numfill.qnli.settings import QnliRecipe
-from numfill.runs.recipe_files import load_qnli_recipe, recipe_keys
+from numfill.runs.recipe_files import load_qnli_recipe
+from numfill.runs.validating import recipe_keys
 from support.files import ROOT
 
 

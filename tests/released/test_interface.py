@@ -11,7 +11,7 @@ from numfill import filler
 from numfill.cli.main import build_app
 from numfill.qnli.quantity.solver import WordProblem
 from numfill.qnli.settings import QnliRecipe
-from numfill.runs.recipe_files import recipe_keys
+from numfill.runs.validating import recipe_keys
 from numfill.slurm.site import Site
 from support.files import ROOT
 

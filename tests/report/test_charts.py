@@ -18,10 +18,10 @@ def labels(chart):
 
 
 def test_the_hosts_settings_neither_change_a_chart_nor_are_changed():
-    plain = line_chart(CURVE, "step")
+    plain = line_chart(CURVE, "step", "loss")
     with matplotlib.rc_context({"lines.linewidth": 9, "svg.fonttype": "path"}):
         settings = matplotlib.rcParams.copy()
-        assert line_chart(CURVE, "step") == plain
+        assert line_chart(CURVE, "step", "loss") == plain
         assert dict.items(matplotlib.rcParams) == dict.items(settings)
 
 
@@ -31,31 +31,31 @@ import sys
 import numfill.runs.qnli_runs, numfill.stages.pipeline
 assert "matplotlib" not in sys.modules and "scipy.stats" not in sys.modules
 from numfill.report.charts import line_chart
-print(line_chart({CURVE}, "step"), end="")
+print(line_chart({CURVE}, "step", "loss"), end="")
 assert "matplotlib.pyplot" not in sys.modules
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == line_chart(
-        CURVE, "step"
+        CURVE, "step", "loss"
     )
 
 
 def test_a_label_stays_text():
     label = '</svg><script>alert(1)</script> <g id="x"> $5 & $6'
-    chart = line_chart(CURVE, label)
+    chart = line_chart(CURVE, label, "loss")
     assert label in labels(chart)
     assert "<script" not in chart
 
 
 def test_the_charts_of_a_page_have_no_id_in_common():
-    page = line_chart(CURVE, "step") + line_chart(CURVE[1:], "step")
+    page = line_chart(CURVE, "step", "loss") + line_chart(CURVE[1:], "step", "loss")
     ids = re.findall(r' id="([^"]*)"', page)
     assert len(set(ids)) == len(ids) > 0
 
 
 def test_a_long_curve_is_thinned_and_a_single_point_is_no_curve():
     noisy = [(step, step * 7919 % 101) for step in range(50_000)]
-    assert len(line_chart(noisy, "step")) < 30_000
-    assert line_chart(CURVE[:1], "step") is None
+    assert len(line_chart(noisy, "step", "loss")) < 30_000
+    assert line_chart(CURVE[:1], "step", "loss") is None
 
 
 @pytest.mark.filterwarnings("error")
@@ -73,6 +73,6 @@ from numfill.cli.main import main
 with suppress(SystemExit):
     main()
 from numfill.report.charts import line_chart
-print(line_chart([(1, 2), (2, 1)], "step"))
+print(line_chart([(1, 2), (2, 1)], "step", "loss"))
 """
     assert b"<svg" in subprocess.check_output([sys.executable, "-c", script, "--version"])

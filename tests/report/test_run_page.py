@@ -1,5 +1,6 @@
 """A run's report page, in a real browser."""
 
+import re
 from pathlib import Path
 
 from selenium.webdriver.common.by import By
@@ -14,7 +15,8 @@ def test_the_page_and_its_filters_on_a_phone(numfill, quick, browser):
     rows = [*load(SAMPLE / "eval.json"), headline(0, news=markup, **{"masked headline": "<i>____"})]
     data = [f"data.eval={save('eval.json', rows)}", "data.test=", "discover.enabled=false"]
     private = "infer.endpoint.base_url=http://me:hunter2@127.0.0.1:1"
-    printed = numfill("evaluate", *quick, *data, private, "postprocess.mode=none").out
+    watched = ["postprocess.mode=none", "train.eval_steps=2"]
+    printed = numfill("evaluate", *quick, *data, private, *watched).out
     page = Path(printed.split("report: ")[1].strip())
     browser.get(page.resolve().as_uri())
 
@@ -31,7 +33,14 @@ def test_the_page_and_its_filters_on_a_phone(numfill, quick, browser):
 
     metrics = load(RUN / "evaluate/metrics.json")
     assert find("h1")[0].text == f"{metrics['accuracy']:.3f} accuracy"
-    assert len(find("figure svg")) == 3
+    assert re.fullmatch(r"Run demo, scored on \d{4}-\d\d-\d\d", find("#run")[0].text)
+    assert [caption.text for caption in find("figcaption")][-1] == "Validation accuracy"
+    assert len(find("figure svg")) == 4
+    _, slices, operators = (
+        [cell.text for cell in table.find_elements(By.CSS_SELECTOR, "td:first-child")]
+        for table in find("table.scores")
+    )
+    assert ("copy" in slices, "Copy()" in slices, "Copy()" in operators) == (True, False, True)
     for scheme in ("dark", "light"):
         features = [{"name": "prefers-color-scheme", "value": scheme}]
         browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
@@ -48,7 +57,8 @@ def test_the_page_and_its_filters_on_a_phone(numfill, quick, browser):
     find("#mistakes summary")[-1].click()
     assert find(".article")[-1].text == markup
     assert [mark.text for mark in find("#mistakes > :last-child .article .true")] == ["31.1"]
-    assert (browser.title, find("img, i"), browser.get_log("browser")) == ("numfill report", [], [])
+    assert browser.title == "numfill report: demo"
+    assert (find("img, i"), browser.get_log("browser")) == ([], [])
     assert browser.execute_script("return document.documentElement.scrollWidth") <= 360
 
     text = page.read_text()
@@ -56,7 +66,7 @@ def test_the_page_and_its_filters_on_a_phone(numfill, quick, browser):
     assert f"torch {manifest('train')['versions']['torch']}" in text
     assert "hunter2" not in text
     Path("again.yaml").write_text(find("#recipe")[0].get_attribute("textContent"))
-    assert numfill("evaluate", "again.yaml").ran == []
+    assert numfill("evaluate", "again.yaml").ran == ["evaluate"]
 
 
 def test_a_run_with_nothing_to_score_still_has_a_report(numfill, quick):

@@ -5,7 +5,8 @@ import pytest
 
 from numfill.errors import NumfillError
 from numfill.recipe import TrainSettings
-from numfill.runs.recipe_files import load_recipe, recipe_keys
+from numfill.runs.recipe_files import load_recipe
+from numfill.runs.validating import recipe_keys
 from numfill.training.distributed.deepspeed_config import deepspeed_config
 from support.files import ROOT
 

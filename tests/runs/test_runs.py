@@ -71,7 +71,7 @@ def test_an_edited_prompt_retrains_and_the_old_model_is_kept(numfill, quick):
 def test_a_sibling_run_has_its_stages_reused(numfill, quick):
     numfill("run", *quick)
     other = numfill("run", *quick, "run_dir=runs/other", "submit.answers=numeric")
-    assert other.ran == ["submit"]
+    assert other.ran == ["evaluate", "submit"]  # The report names its own run.
     shutil.rmtree(RUN)
     assert numfill("run", *quick, "run_dir=runs/other", "infer.constrain=false").ran[0] == "infer"
     assert numfill("prepare", *quick, "reuse_siblings=false").ran == ["prepare"]

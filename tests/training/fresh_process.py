@@ -55,7 +55,7 @@ if __name__ == "__main__":
     observed = {}
 
     # This is what a rank does once it has joined the others.
-    write_job(Path("job"), job_for(model, Path("padded"), packing=False), rows)
+    write_job(Path("job"), job_for(model, Path("padded"), packing=False), rows, [])
     before = process_state()
     fine_tune(*worker.read_job(Path("job")))
     observed["imported_without_packing"] = packing_modules()

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 RecipeName = Annotated[
-    str, typer.Argument(metavar="RECIPE", help="A shipped recipe's name, or a YAML file.")
+    str, typer.Argument(metavar="RECIPE", help="A shipped recipe's name, a YAML file or a run.")
 ]
 Overrides = Annotated[
     list[str] | None,

@@ -1,73 +1,43 @@
-"""Commands that compare several runs."""
+"""Commands that list, compare, join and export finished runs."""
 
 import json
-import logging
+from dataclasses import asdict
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from numfill.cli.arguments import CancelFlag, JsonFlag, Overrides, RecipeName, SiteFile
-from numfill.errors import NumfillError
-
-log = logging.getLogger(__name__)
+from numfill.cli.arguments import JsonFlag
 
 _SYSTEM_HELP = "A run folder, or a file of predictions."
 
 
-def ablate(
-    recipe: RecipeName,
-    overrides: Overrides = None,
-    seeds: Annotated[
-        str | None, typer.Option(metavar="0,1,2", help="Repeat the ablations with each seed.")
-    ] = None,
-    equal_steps: Annotated[
-        bool,
-        typer.Option("--equal-steps", help="Train every run for as many steps as the base run."),
-    ] = False,
-    site: SiteFile = None,
-    cancel: CancelFlag = False,
-) -> None:
-    """Run the paper's ablations, and print their table.
+class Method(StrEnum):
+    vote = "vote"
+    confidence = "confidence"
 
-    With --site, they run as Slurm jobs.
+
+def runs(
+    folder: Annotated[
+        Path, typer.Argument(metavar="[FOLDER]", help="A folder of runs. By default, runs.")
+    ] = Path("runs"),
+    as_json: JsonFlag = False,
+) -> None:
+    """List runs, with their state, accuracy and differing settings.
 
     \b
     Example:
-      numfill ablate demo
+      numfill runs
     """
-    from numfill.experiments.ablation import ablation_folder, base_steps, make_ladder, run_ladders
-    from numfill.experiments.ablation_jobs import cancel_ladders, submit_ladders
-    from numfill.experiments.ablation_table import write_tables
-    from numfill.runs.recipe_files import load_recipe
-    from numfill.slurm.inside_job import cluster_environment
-    from numfill.slurm.site import load_site
+    from numfill.experiments.listing import list_runs, runs_table
+    from numfill.report.table_formats import as_plain_text
 
-    settings = load_recipe(recipe, overrides or [])
-    profile = load_site(site) if site else None
-    ranks = profile.train.ranks if profile else None
-    ladders = []
-    for seed in _parse_seeds(seeds) if seeds else [settings.seed]:
-        steps = base_steps(settings, seed, ranks) if equal_steps else None
-        ladders.append(make_ladder(settings, seed, steps))
-    if cancel:
-        print(f"cancelled {len(cancel_ladders(ladders))} jobs")
-    elif profile and (jobs := submit_ladders(ladders, profile)):
-        print(*jobs, sep="\n")
-        log.info("ablate: once the jobs have ended, the same command prints the table")
+    listed = list_runs(folder)
+    if as_json:
+        print(json.dumps([asdict(run) for run in listed]))
     else:
-        # With --site, this is reached once no job is left, and only the table remains to be made.
-        run_ladders(ladders, cluster_environment())
-        stem = ablation_folder(settings) / ("table-equal-steps" if equal_steps else "table")
-        print(write_tables(ladders, stem), end="")
-        log.info("ablate: saved as %s.md, .csv and .tex", stem)
-
-
-def _parse_seeds(text: str) -> list[int]:
-    parts = text.replace(",", " ").split()
-    if not parts or not all(map(str.isdecimal, parts)):
-        raise NumfillError("--seeds takes whole numbers, such as 0,1,2")
-    return list(dict.fromkeys(map(int, parts)))
+        print(as_plain_text(runs_table(listed)) if listed else f"{folder} holds no runs\n", end="")
 
 
 def compare(
@@ -93,3 +63,44 @@ def compare(
 
     result = compare_systems(first, second, source_file(gold) if gold else None)
     print(json.dumps(result) if as_json else format_comparison(result))
+
+
+def ensemble(
+    run_dirs: Annotated[
+        list[Path], typer.Argument(metavar="RUN_DIR ...", help="Runs that answered the same rows.")
+    ],
+    output: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")],
+    method: Annotated[
+        Method, typer.Option(metavar="NAME", help="Take the answer by vote, or by confidence.")
+    ] = Method.vote,
+) -> None:
+    """Join several runs' answers into one scored submission.
+
+    \b
+    Example:
+      numfill ensemble runs/demo runs/seed-1 --output ensemble
+    """
+    from numfill.experiments.ensemble import make_ensemble
+    from numfill.report.summaries import format_ensemble
+
+    record = make_ensemble(run_dirs, method.value, output)
+    print(format_ensemble(record), *record["notes"], sep="\n")
+    print(f"submission: {output / 'submission.csv'}")
+
+
+def export(
+    run_dir: Annotated[Path, typer.Argument(metavar="RUN_DIR", help="A finished run.")],
+    destination: Annotated[Path, typer.Argument(metavar="DEST", help="A new folder.")],
+) -> None:
+    """Write a run's model and its model card, without its data.
+
+    `predict`, `check` and Filler open the folder, or its id once it is on the Hugging Face Hub.
+
+    \b
+    Example:
+      numfill export runs/demo models/demo
+    """
+    from numfill.runs.exporting import export_run
+
+    export_run(run_dir, destination)
+    print(destination)

@@ -21,7 +21,10 @@ class Format(StrEnum):
 
 RunDir = Annotated[
     str | None,
-    typer.Argument(metavar="[RUN_DIR]", help="A finished run. Without it, the built-in model."),
+    typer.Argument(
+        metavar="[RUN_DIR]",
+        help="A run, or an export or its Hub id. By default, the built-in model.",
+    ),
 ]
 File = Annotated[str | None, typer.Argument(metavar="[FILE]", help="Articles and headlines.")]
 News = Annotated[str | None, typer.Option(metavar="TEXT", help="One article, instead of FILE.")]

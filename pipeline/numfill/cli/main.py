@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from numfill.cli import (
+    batch_commands,
     cluster_commands,
     experiment_commands,
     file_commands,
@@ -36,13 +37,20 @@ _SECTIONS: dict[str, list[Callable[..., None]]] = {
         headline_commands.predict,
         headline_commands.check,
         recipe_commands.status,
+        recipe_commands.show,
         recipe_commands.fetch,
     ],
     "Data and scores": [
         file_commands.read,
         file_commands.score,
+    ],
+    "Experiments": [
+        batch_commands.sweep,
+        batch_commands.ablate,
+        experiment_commands.runs,
         experiment_commands.compare,
-        experiment_commands.ablate,
+        experiment_commands.ensemble,
+        experiment_commands.export,
     ],
     "Large models and clusters": [
         cluster_commands.plan,

@@ -11,7 +11,9 @@ from numfill.stages.pipeline import FINAL_STAGES, STAGES
 
 _OptionalRecipe = Annotated[
     str | None,
-    typer.Argument(metavar="[RECIPE]", help="A shipped recipe's name, a YAML file, or `qnli`."),
+    typer.Argument(
+        metavar="[RECIPE]", help="A shipped recipe's name, a YAML file, a run, or `qnli`."
+    ),
 ]
 
 
@@ -40,8 +42,9 @@ def status(recipe: RecipeName, overrides: Overrides = None) -> None:
     """Show the state of a run's stages and Slurm jobs.
 
     \b
-    Example:
+    Examples:
       numfill status demo
+      numfill status runs/demo
     """
     from numfill.runs.manifest import describe_counts
     from numfill.runs.recipe_files import load_recipe
@@ -53,6 +56,20 @@ def status(recipe: RecipeName, overrides: Overrides = None) -> None:
         print(f"{name:<12}", state if isinstance(state, str) else f"done: {describe_counts(state)}")
     for line in describe_jobs(slurm_folder(settings)):
         print(line)
+
+
+def show(recipe: RecipeName, overrides: Overrides = None) -> None:
+    """Print every setting of a recipe, as YAML that can be run.
+
+    \b
+    Examples:
+      numfill show demo seed=1
+      numfill show runs/demo
+    """
+    from numfill.corpora.formats.yaml_files import dump_yaml
+    from numfill.runs.recipe_files import load_recipe
+
+    print(dump_yaml(load_recipe(recipe, overrides or []).resolved()), end="")
 
 
 def fetch(recipe: _OptionalRecipe = None, overrides: Overrides = None) -> None:
@@ -88,7 +105,7 @@ def _run_and_report(name: str, overrides: Sequence[str], targets: Sequence[str])
     manifests = run_stages(recipe, targets, cluster_environment())
     for target in targets:
         folder, manifest = run_dir_of(recipe) / target, manifests[target]
-        if show := STAGES[target].show:
-            print(*show(folder, manifest.notes), sep="\n")
+        if lines_of := STAGES[target].show:
+            print(*lines_of(folder, manifest.notes), sep="\n")
         else:
             print(*manifest.notes, f"{folder}: {describe_counts(manifest)}", sep="\n")

@@ -1,1 +1,1 @@
-"""Work that spans many runs: ablations and comparisons."""
+"""Work that spans many runs: sweeps, ablations, listings, comparisons and ensembles."""

@@ -1,22 +1,14 @@
 """The paper's ablations as a ladder of runs. Each run, a rung, is one change from its parent."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from numfill.errors import NumfillError
+from numfill.experiments.batch import Member
 from numfill.recipe import Recipe
 from numfill.runs.recipe_files import with_overrides
 from numfill.runs.run_folder import run_dir_of
-from numfill.runs.runner import run_stages
-from numfill.stages.pipeline import inputs_of, needed_stages, stage_of
-from numfill.training.distributed.cluster_environment import ClusterEnvironment
-
-log = logging.getLogger(__name__)
-
-# The table needs each rung's score, and no submission.
-TARGETS = ["evaluate"]
 
 
 @dataclass(frozen=True)
@@ -79,26 +71,6 @@ def make_ladder(recipe: Recipe, seed: int, steps: int | None = None) -> Ladder:
     return {rung: recipes[rung.name] for rung in RUNGS}
 
 
-def inherited_stages(ladder: Ladder, rung: Rung) -> list[str]:
-    """The stages that will have the same fingerprint as the parent's, known before either runs."""
-    if rung.parent is None:
-        return []
-    recipe = ladder[rung]
-    parent = next(ladder[other] for other in ladder if other.name == rung.parent)
-    parent_stages = needed_stages(parent, TARGETS)
-    inherited: list[str] = []
-    for stage in needed_stages(recipe, TARGETS):
-        inputs = inputs_of(stage, recipe)
-        if (
-            stage in parent_stages
-            and inputs == inputs_of(stage, parent)
-            and all(stage_of(name) in inherited for name in inputs)
-            and stage.settings(recipe) == stage.settings(parent)
-        ):
-            inherited.append(stage.name)
-    return inherited
-
-
 def base_steps(recipe: Recipe, seed: int, ranks: int | None) -> int | None:
     """How long the base rung trains. None if the recipe gives every rung the same steps anyway."""
     if recipe.train.max_steps:
@@ -107,35 +79,16 @@ def base_steps(recipe: Recipe, seed: int, ranks: int | None) -> int | None:
     from numfill.training.distributed.launch import rank_count
 
     plan = make_plan(make_ladder(recipe, seed)[BASE])
-    return plan.steps(rank_count(recipe.train, ranks))
+    return plan.steps(rank_count(recipe.on_ranks(ranks).train))
 
 
-def share_cache(ladder: Ladder) -> None:
-    """Link every rung's `cache/` to one folder, so that each maths problem is classified once."""
-    for recipe in ladder.values():
-        run_dir = run_dir_of(recipe)
-        for folder in (run_dir, run_dir.parent / "cache"):
-            folder.mkdir(parents=True, exist_ok=True)
-        if not (run_dir / "cache").exists():
-            (run_dir / "cache").symlink_to(Path("..", "cache"), target_is_directory=True)
-
-
-def all_recipes(ladders: Sequence[Ladder]) -> list[Recipe]:
-    return [recipe for ladder in ladders for recipe in ladder.values()]
-
-
-def run_ladders(ladders: Sequence[Ladder], cluster: ClusterEnvironment) -> None:
-    # Settings hash the user's files. This finds one that a late rung lacks before hours are spent.
-    for recipe in ladders[0].values():
-        for stage in needed_stages(recipe, TARGETS):
-            stage.settings(recipe)
-    for ladder in ladders:
-        share_cache(ladder)
-        for number, (rung, recipe) in enumerate(ladder.items(), start=1):
-            log.info(
-                "ablate: seed %d, rung %d of %d: %s", recipe.seed, number, len(RUNGS), rung.name
-            )
-            run_stages(recipe, TARGETS, cluster)
+def as_batch(ladders: Sequence[Ladder]) -> list[Member]:
+    """Seeds run side by side. A seed's rungs take turns, so each problem is classified once."""
+    return [
+        Member(f"seed {recipe.seed}, {rung.name}", recipe, follows_previous=rung != BASE)
+        for ladder in ladders
+        for rung, recipe in ladder.items()
+    ]
 
 
 def _refuse_unsuited(recipe: Recipe) -> None:

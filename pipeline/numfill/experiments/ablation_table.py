@@ -1,4 +1,4 @@
-"""The figures of finished ladders, as one table in three formats."""
+"""The figures of finished ladders, as one table."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,23 +9,12 @@ from numfill.experiments.ablation import RUNGS, Ladder
 from numfill.experiments.comparison import evaluated_answers
 from numfill.report.paired import paired_difference
 from numfill.report.scoring import accuracy_of
-from numfill.report.table_formats import as_csv, as_latex, as_markdown
 from numfill.runs.manifest import whole_stage
 from numfill.runs.run_folder import run_dir_of
-from numfill.storage.atomic import atomic_write
 from numfill.storage.json_files import read_records
 
 
-def write_tables(ladders: Sequence[Ladder], stem: Path) -> str:
-    """Save the table as `stem`.md, .csv and .tex, and return the Markdown."""
-    table = _table(ladders)
-    for suffix, render in {".md": as_markdown, ".csv": as_csv, ".tex": as_latex}.items():
-        with atomic_write(stem.with_suffix(suffix)) as out:
-            out.write(render(table))
-    return as_markdown(table)
-
-
-def _table(ladders: Sequence[Ladder]) -> list[list[str]]:
+def ablation_table(ladders: Sequence[Ladder]) -> list[list[str]]:
     """A header, and then one row for each rung. Figures are means over the seeds."""
     seeds = len(ladders)
     # For each rung and each evaluation row, the number of seeds that answered it correctly.

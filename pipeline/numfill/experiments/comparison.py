@@ -6,21 +6,18 @@ from typing import Any
 
 from numfill.corpora.predictions import read_predictions
 from numfill.corpora.readers import read_gold
-from numfill.corpora.records import Headline, Prediction
+from numfill.corpora.records import Headline
 from numfill.errors import NumfillError
 from numfill.report.paired import paired_difference
 from numfill.report.scoring import accuracy_of
-from numfill.runs.manifest import unchanged_stage, whole_stage
-from numfill.storage.json_files import read_records
+from numfill.runs.scores import answered_rows
 
 
 def evaluated_answers(run_dir: Path) -> tuple[list[Headline], list[str]]:
     """A run's evaluation rows, and its answers to them."""
-    unchanged_stage(whole_stage(run_dir, "postprocess"), "prepare", run_dir)
-    rows = list(read_records(run_dir / "prepare" / "eval.jsonl", Headline))
+    rows, predictions = answered_rows(run_dir, "eval")
     if not rows:
         raise NumfillError(f"{run_dir}: this run has no data.eval to compare on")
-    predictions = read_records(run_dir / "postprocess" / "eval.jsonl", Prediction)
     return rows, [prediction.answer for prediction in predictions]
 
 

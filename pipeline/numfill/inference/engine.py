@@ -26,6 +26,7 @@ class Ability(Enum):
     SAMPLE = "sample. Set infer.temperature=0"
     CONSTRAIN = "restrict a reply to a number. Set infer.constrain=false"
     WRITE_WORKING = "write its working. Set align.enabled=true"
+    FOLLOW_EXAMPLES = "follow examples. Set prompt.shots=0"
     SCORE = "score answers. Set infer.engine to one that can"
     COMPARE_REPLIES = "reply to discover.prompt. Set discover.model"
 

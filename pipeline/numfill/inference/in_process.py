@@ -4,9 +4,9 @@ from functools import cached_property
 from typing import Any, Generic, Self, TypeVar, cast
 
 from numfill.inference.engine import EngineSetup
-from numfill.inference.logits_processors import NumberConstraint
 from numfill.models.family import Family
 from numfill.models.loading import free_memory, load_for_inference
+from numfill.models.number_constraint import NumberConstraint
 from numfill.models.source import ModelSource
 
 FamilyT = TypeVar("FamilyT", bound=Family)

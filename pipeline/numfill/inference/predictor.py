@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import NamedTuple
 
-from numfill.corpora.records import Candidate, Headline, Reply
+from numfill.corpora.records import BLANK, Candidate, Headline, Reply
+from numfill.errors import NumfillError
 from numfill.inference.engine import EngineSetup, Generation
 from numfill.inference.selection import select_engine
 from numfill.inference.settings import InferenceSettings
@@ -41,9 +42,16 @@ class Predictor:
         self._encoder = PromptEncoder.for_model(
             source, settings.prompt, settings.max_tokens, reply_tokens
         )
-        self._max_prompt_length = settings.max_tokens + _EXTRA_TOKENS_FOR_A_LONG_HEADLINE
         family = self._encoder.family
         spec = select_engine(infer.engine, source, family, settings.needs())
+        self._shots = self._encoder.shortened_shots(settings.shots)
+        budget = settings.max_tokens + self._tokens_of_shots()
+        if not family.fits(budget, reply_tokens):
+            raise NumfillError(
+                f"{source.location} holds {family.window} tokens, too few for {len(self._shots)} "
+                f"examples and a row, which take {budget}. Lower prompt.shots or prompt.max_tokens."
+            )
+        self._max_prompt_length = budget + _EXTRA_TOKENS_FOR_A_LONG_HEADLINE
         max_length = self._max_prompt_length + reply_tokens
         self._engine = spec.open(EngineSetup(source, family, max_length, infer, vllm))
         # A score's last digits depend on the other rows in its batch. Local results are saved in
@@ -64,10 +72,13 @@ class Predictor:
             warnings["articles_shortened"] += prompt.shortened
             scored_candidates = candidates if self._settings.decoding.scored else []
             options = [candidate.answer for candidate in scored_candidates]
-            key = digest(prompt.ids, options)
+            ids = prompt.ids
+            if self._shots:
+                ids = self._encoder.ids_after(self._shots, prompt.text, row.masked_headline)
+            key = digest(ids, options)
             keys.append(key)
-            if self._fits(prompt.ids):
-                requests[key] = _Request(prompt.ids, options)
+            if self._fits(ids):
+                requests[key] = _Request(ids, options)
         generations = self._generate(requests, journal)
 
         replies = []
@@ -84,6 +95,12 @@ class Predictor:
     def close(self) -> None:
         """Free the engine's weights or connections. Calling it again does no harm."""
         self._engine.close()
+
+    def _tokens_of_shots(self) -> int:
+        with_shots, without = (
+            self._encoder.ids_after(each, "", BLANK) for each in (self._shots, ())
+        )
+        return len(with_shots) - len(without)
 
     def _fits(self, prompt_ids: Sequence[int]) -> bool:
         length, reply_tokens = len(prompt_ids), self._settings.decoding.max_new_tokens

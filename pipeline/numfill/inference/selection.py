@@ -1,7 +1,8 @@
 """Pick the engine for a recipe and a model, or refuse the recipe before any work starts.
 
 Throughout, `setting` is the value of `infer.engine` or `discover.engine`. One setting can stand
-for several engines: `transformers` means the packed, the padded or the masked one.
+for several engines: `transformers` means the packed, the padded or the masked one. `chat` stands
+for none, as an engine takes token ids: see `chat_predictor.py`.
 """
 
 from collections.abc import Set
@@ -41,7 +42,7 @@ def can_score(setting: str) -> bool:
 
 
 def is_remote(setting: str) -> bool:
-    return all(spec.remote for spec in _engines_for(setting).values())
+    return setting == "chat" or all(spec.remote for spec in _engines_for(setting).values())
 
 
 def _engines_for(setting: str) -> dict[str, EngineSpec]:

@@ -3,17 +3,19 @@
 A run stores these settings whole, so that it can answer later without its recipe or prompt files.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+from numfill.corpora.records import Example
 from numfill.inference.engine import Ability, Decoding
 from numfill.inference.selection import can_score
 from numfill.models.prompts import TaskPrompt
 from numfill.recipe import Recipe
+from numfill.text.replies import reply_token_limit
 
-# Enough for any answer, even with a tokenizer that takes one digit at a time.
-_TOKENS_FOR_A_NUMBER = 16
-_TOKENS_FOR_WORKING = 256
+# A chat API cannot be held to a bare number, so its reply may be a sentence or the whole headline.
+_TOKENS_FOR_A_SENTENCE = 64
 
 
 @dataclass(frozen=True)
@@ -24,14 +26,18 @@ class InferenceSettings:
     # Whether the model replies with the number alone. Otherwise it writes its working first.
     aligned: bool
     decoding: Decoding
+    # The solved examples that come before each row.
+    shots: tuple[Example, ...] = ()
 
     @classmethod
-    def of(cls, recipe: Recipe) -> Self:
+    def of(cls, recipe: Recipe, shots: Sequence[Example] = ()) -> Self:
         infer, aligned = recipe.infer, recipe.align.enabled
-        default_limit = _TOKENS_FOR_A_NUMBER if aligned else _TOKENS_FOR_WORKING
+        default_limit = reply_token_limit(worked=not aligned)
+        if recipe.chat_model:
+            default_limit = max(default_limit, _TOKENS_FOR_A_SENTENCE)
         decoding = Decoding(
             max_new_tokens=infer.max_new_tokens or default_limit,
-            number_only=infer.constrain and aligned,
+            number_only=infer.constrain and aligned and not recipe.chat_model,
             temperature=infer.temperature,
             seed=recipe.seed if infer.temperature else None,
             # A model that writes its working first gives no useful score to a bare number.
@@ -39,7 +45,7 @@ class InferenceSettings:
         )
         # Inference sees no maths problems, so editing their template must not make it stale.
         prompt = replace(TaskPrompt.load(recipe.prompt), problem="")
-        return cls(prompt, recipe.prompt.max_tokens, aligned, decoding)
+        return cls(prompt, recipe.prompt.max_tokens, aligned, decoding, tuple(shots))
 
     def needs(self) -> set[Ability]:
         """What an engine must be able to do, to run with these settings."""
@@ -47,6 +53,7 @@ class InferenceSettings:
             Ability.SAMPLE: self.decoding.temperature > 0,
             Ability.CONSTRAIN: self.decoding.number_only,
             Ability.WRITE_WORKING: not self.aligned,
+            Ability.FOLLOW_EXAMPLES: bool(self.shots),
             Ability.SCORE: self.decoding.scored,
         }
         return {ability for ability, needed in is_needed.items() if needed}

@@ -1,10 +1,10 @@
 """A row's prompt as token ids, within the token budget."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
-from numfill.corpora.records import BLANK, Candidate
+from numfill.corpora.records import BLANK, Candidate, Example
 from numfill.errors import NumfillError
 from numfill.models.family import Family
 from numfill.models.loading import load_family
@@ -20,6 +20,8 @@ from numfill.text.shortening import shorten
 class EncodedPrompt:
     ids: list[int]
     shortened: bool
+    # The article or problem, as much of it as the prompt holds.
+    text: str
 
 
 @dataclass(frozen=True)
@@ -62,16 +64,25 @@ class PromptEncoder:
         text = self.family.clean_article(text)
         ids = self._ids(text, headline)
         if len(ids) <= self.max_tokens or not headline:
-            return EncodedPrompt(ids, shortened=False)
+            return EncodedPrompt(ids, False, text)
         without_article = self._ids("", headline)
         budget = self.max_tokens - len(without_article)
         while budget > 0:
-            ids = self._ids(self._cut(text, headline, candidates, budget), headline)
+            kept = self._cut(text, headline, candidates, budget)
+            ids = self._ids(kept, headline)
             if len(ids) <= self.max_tokens:
-                return EncodedPrompt(ids, shortened=True)
+                return EncodedPrompt(ids, True, kept)
             # Sentences can take more tokens joined than they did apart, so cut a little more.
             budget -= len(ids) - self.max_tokens
-        return EncodedPrompt(without_article, shortened=True)
+        return EncodedPrompt(without_article, True, "")
+
+    def shortened_shots(self, shots: Sequence[Example]) -> list[Example]:
+        """Each has the whole budget, so that a row is cut alike with any number of shots."""
+        return [replace(shot, text=self.encode(shot.text, shot.headline).text) for shot in shots]
+
+    def ids_after(self, shots: Sequence[Example], text: str, headline: str) -> list[int]:
+        """A few-shot prompt. Nothing in it is cut."""
+        return self.family.prompt_ids(self.prompt.messages(text, headline, shots))
 
     def _cut(self, text: str, headline: str, candidates: Sequence[Candidate], budget: int) -> str:
         if candidates and self.family.reads_excerpts:
@@ -79,7 +90,7 @@ class PromptEncoder:
         return shorten(text, headline, budget, self.family.count_tokens)
 
     def _ids(self, text: str, headline: str) -> list[int]:
-        return self.family.prompt_ids(self.prompt.messages(text, headline))
+        return self.ids_after((), text, headline)
 
 
 def open_encoder(source: ModelSource, settings: PromptSettings) -> PromptEncoder:

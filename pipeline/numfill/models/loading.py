@@ -1,6 +1,7 @@
 """Load a model's family and weights through transformers."""
 
 import gc
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -19,20 +20,28 @@ from numfill.models.source import ModelSource
 
 
 @contextmanager
-def _disabled_progress_bars() -> Iterator[None]:
+def _quietened() -> Iterator[None]:
     # `disable_progress_bar` would also overwrite the Hub client's settings, which cannot be
     # read back and restored. A hook can be.
     previous = transformers.logging.set_tqdm_hook(
         lambda make_bar, args, kwargs: make_bar(*args, **kwargs | {"disable": True})
     )
+    loading_log = logging.getLogger("transformers.modeling_utils")
+    loading_log.addFilter(_is_not_about_tied_weights)
     try:
         yield
     finally:
+        loading_log.removeFilter(_is_not_about_tied_weights)
         transformers.logging.set_tqdm_hook(previous)
 
 
+def _is_not_about_tied_weights(record: logging.LogRecord) -> bool:
+    """transformers rightly leaves Flan-T5's output head untied, and warns of it at every load."""
+    return "so we will NOT tie them" not in record.getMessage()
+
+
 # transformers draws a bar whenever it loads or saves weights, which would clutter our logs.
-hidden_progress_bars = SharedContext(_disabled_progress_bars)
+quiet_transformers = SharedContext(_quietened)
 
 
 def load_tokenizer(source: ModelSource) -> Any:
@@ -73,13 +82,18 @@ def computes_in_bfloat16(source: ModelSource) -> bool:
 def load_model(source: ModelSource, family: Family, dtype: torch.dtype) -> Any:
     """A family's model on the CPU, converted first if it needs that."""
     source = native_source(source, weights=True)
-    return configure_model(load_weights(source, family.model_class, dtype), family)
+    model = load_weights(source, family.model_class, dtype)
+    if source.adapter:
+        import peft
+
+        model = peft.PeftModel.from_pretrained(model, source.adapter).merge_and_unload()
+    return configure_model(model, family)
 
 
 def load_weights(source: ModelSource, auto_class: Any, dtype: torch.dtype) -> Any:
     """Any transformers model as it was saved. It is refused if some of its weights are missing."""
     try:
-        with hidden_progress_bars():
+        with quiet_transformers():
             model, loading_info = auto_class.from_pretrained(
                 **source.pretrained_arguments(),
                 dtype=dtype,

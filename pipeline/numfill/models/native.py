@@ -37,4 +37,4 @@ def native_source(source: ModelSource, *, weights: bool) -> ModelSource:
                 if weights:
                     log.info("converting %s into %s", source.location, folder)
                 convert(source.download(weights=weights), folder, weights=weights)
-    return ModelSource(str(folder), None, source.settings)
+    return ModelSource(str(folder), None, source.settings, source.adapter)

@@ -1,11 +1,13 @@
 """The prompt files for filling a headline, and the chat messages made from them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import regex
 
 from numfill.corpora.formats.decoding import read_text
+from numfill.corpora.records import Example
 from numfill.errors import NumfillError
 from numfill.recipe import PromptSettings
 from numfill.shipped import locate
@@ -31,14 +33,23 @@ class TaskPrompt:
             problem=_read_template(settings.problem, "problem"),
         )
 
-    def messages(self, text: str, headline: str) -> list[Message]:
-        """`text` is an article, or a maths problem if `headline` is empty."""
+    def messages(self, text: str, headline: str, shots: Sequence[Example] = ()) -> list[Message]:
+        """`text` is an article, or a maths problem if `headline` is empty.
+
+        Each of `shots` comes before it, as a question and its reply.
+        """
+        turns = [{"role": "system", "content": self.system}] if self.system else []
+        for shot in shots:
+            turns.append(self._question(shot.text, shot.headline))
+            turns.append({"role": "assistant", "content": shot.target})
+        return [*turns, self._question(text, headline)]
+
+    def _question(self, text: str, headline: str) -> Message:
         if headline:
             question = fill_slots(self.headline, news=text, headline=headline)
         else:
             question = fill_slots(self.problem, problem=text)
-        system_turns = [{"role": "system", "content": self.system}] if self.system else []
-        return [*system_turns, {"role": "user", "content": question}]
+        return {"role": "user", "content": question}
 
 
 def check_slots(template: str, *slots: str) -> str:

@@ -26,21 +26,27 @@ class HubError(NumfillError):
 
 @dataclass(frozen=True)
 class ModelSource:
-    """A local folder, which has no `commit`, or a Hub model pinned to one commit."""
+    """A local folder, which has no `commit`, or a Hub model pinned to one commit.
+
+    `adapter` is the folder of a LoRA adapter that goes on top of it. It is no part of `identity`.
+    """
 
     location: str
     commit: str | None
     settings: ModelSettings
+    adapter: str | None = None
 
     def identity(self) -> dict[str, str]:
         """This changes with the model's content or precision, but not when its folder moves."""
         if self.commit:
             content = f"{self.location}@{self.commit}"
         else:
-            folder = Path(self.location)
-            files = {path for pattern in self._patterns() for path in folder.glob(pattern)}
-            content = digest({path.name: file_digest(path) for path in files})
+            content = digest({path.name: file_digest(path) for path in self.local_files()})
         return {"content": content, "dtype": self.settings.dtype}
+
+    def local_files(self) -> set[Path]:
+        """The files of a local folder that loading may read."""
+        return {path for pattern in self._patterns() for path in Path(self.location).glob(pattern)}
 
     def pretrained_arguments(self) -> dict[str, Any]:
         return {

@@ -22,6 +22,8 @@ Points = Sequence[tuple[float, float]]
 _LINE_INCHES, _SCATTER_INCHES = (4.2, 2.2), (3.0, 1.9)
 # A longer curve is thinned to about this many points, which keeps the page small.
 _MAX_POINTS = 400
+# A curve of few measurements shows each of them.
+_MAX_MARKED_POINTS = 25
 # These colours can be read on a light page and on a dark one. report.css colours the text.
 _BLUE, _RED, _GREY = "#2f74d0", "#f85149", "#888888"
 _STYLE = {
@@ -42,22 +44,37 @@ _GROUP_WITH_ID = regex.compile(r'<g id="[^"]*"')
 _DRAWING = threading.Lock()
 
 
-def line_chart(points: Points, x_label: str, *, from_zero: bool = False) -> Markup | None:
+def line_chart(
+    points: Points, x_label: str, y_label: str, *, from_zero: bool = False
+) -> Markup | None:
     """Draw a curve whose values cannot be negative. Fewer than two points make no chart."""
     if len(points) < 2:
         return None
     stride = 1 + len(points) // _MAX_POINTS
     thinned = [*points[:-1:stride], points[-1]]
+    marker = "." if len(points) <= _MAX_MARKED_POINTS else ""
 
     def draw(axes: Axes) -> None:
-        axes.plot(*zip(*thinned, strict=True), color=_BLUE, clip_on=False)
+        axes.plot(*zip(*thinned, strict=True), color=_BLUE, clip_on=False, marker=marker)
         axes.set_xlabel(x_label)
+        axes.set_ylabel(y_label)
+        axes.grid(axis="y", color=_GREY, alpha=0.25)
         axes.xaxis.set_major_locator(MaxNLocator(nbins=5, steps=[1, 2, 5, 10], integer=True))
         # matplotlib would pad a curve that touches zero with negative ticks.
         if from_zero or axes.get_ylim()[0] < 0:
             axes.set_ylim(bottom=0)
+        axes.yaxis.set_major_locator(MaxNLocator(nbins=5, steps=[1, 2, 5, 10]))
+        # Left to itself, one axis would mix 5e-05 with 0.0001.
+        if 0 < axes.get_ylim()[1] < 0.01:
+            axes.yaxis.set_major_formatter(lambda value, _: _scientific(value))
 
-    return _render(draw, _LINE_INCHES, id_salt=digest(thinned, x_label))
+    return _render(draw, _LINE_INCHES, id_salt=digest(thinned, x_label, y_label))
+
+
+def _scientific(value: float) -> str:
+    """As a learning rate is typed: 1.5e-4."""
+    mantissa, exponent = f"{value:.2e}".split("e")
+    return f"{float(mantissa):g}e{int(exponent)}" if value else "0"
 
 
 def scatter_chart(filled: Points, hollow: Points, x_label: str) -> Markup:

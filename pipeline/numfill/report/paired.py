@@ -20,7 +20,7 @@ class Difference:
 def paired_difference(first: Sequence[int], second: Sequence[int], runs: int = 1) -> Difference:
     """For each row, `first` and `second` say in how many of its `runs` that system was right."""
     gaps = [b - a for a, b in zip(first, second, strict=True)]
-    p = _mcnemar_p(gaps) if runs == 1 else _sign_flip_p(gaps)
+    p = mcnemar_p(gaps.count(1), gaps.count(-1)) if runs == 1 else _sign_flip_p(gaps)
     return Difference(fmean(gaps) / runs, _bonett_price_interval([gap / runs for gap in gaps]), p)
 
 
@@ -34,9 +34,8 @@ def _bonett_price_interval(gaps: Sequence[float]) -> tuple[float, float]:
     return max(-1, float(low)), min(1, float(high))
 
 
-def _mcnemar_p(gaps: Sequence[int]) -> float:
+def mcnemar_p(fixed: int, broken: int) -> float:
     """McNemar's exact test asks whether the rows that differ split like tosses of a fair coin."""
-    fixed, broken = gaps.count(1), gaps.count(-1)
     if fixed + broken == 0:
         return 1.0
     return float(stats.binomtest(fixed, fixed + broken).pvalue)

@@ -12,10 +12,12 @@ def render_page(template: str, recipe: dict[str, Any], **values: Any) -> str:
     return load_template(template).render(recipe=dump_yaml(recipe, for_people=True), **values)
 
 
-def load_template(name: str) -> jinja2.Template:
+def load_template(name: str, *, escape: bool = True) -> jinja2.Template:
+    """Without `escape`, which is for HTML, the caller must escape the values."""
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("numfill.report"),
-        autoescape=True,
+        autoescape=escape,
+        keep_trailing_newline=not escape,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

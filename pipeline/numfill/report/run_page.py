@@ -3,14 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from itertools import accumulate
 from typing import Any
 
 from numfill.corpora.records import Headline, Prediction
 from numfill.report.charts import Points, line_chart
 from numfill.report.mistakes import describe_mistake
+from numfill.report.parts import PART_LABELS, describe_gain
 from numfill.report.rendering import render_page
-from numfill.report.summaries import slices_of
+from numfill.report.summaries import slice_groups, slices_of
 from numfill.text.calculations import operators_in
 
 
@@ -18,6 +20,9 @@ from numfill.text.calculations import operators_in
 class RunRecord:
     """Everything that the page shows. `metrics`, `rows` and `predictions` are those of `split`."""
 
+    name: str
+    date: date
+    model: str
     split: str
     metrics: dict[str, Any]
     rows: Sequence[Headline]
@@ -34,6 +39,12 @@ def render_report(run: RunRecord) -> str:
     changed = [(row, p) for row, p in answered if p.before != p.answer]
     losses = [(entry["step"], entry["loss"]) for entry in run.training_log]
     rates = [(entry["step"], entry["learning_rate"]) for entry in run.training_log]
+    validation = [
+        (entry["step"], 100 * entry["eval_accuracy"])
+        for entry in run.training_log
+        if "eval_accuracy" in entry
+    ]
+    gain = run.metrics.get("model_gain")
     coverage = _accuracy_by_coverage(answered)
     versions = {
         (package, version)
@@ -44,14 +55,19 @@ def render_report(run: RunRecord) -> str:
         "report.html.j2",
         run.recipe,
         run=run,
-        slices=slices_of(run.metrics),
+        title=f"report: {run.name}",
+        parts={PART_LABELS[name]: part for name, part in run.metrics.get("parts", {}).items()},
+        gain=gain and describe_gain(gain),
+        slice_groups=slice_groups(run.metrics),
         slices_before=slices_of(run.metrics["before_postprocess"]),
         training_operators=Counter(
             name for row in run.training_rows for name in operators_in(row.calculation or "")
         ).most_common(),
-        loss_chart=line_chart(losses, "step", from_zero=True),
-        learning_rate_chart=line_chart(rates, "step", from_zero=True),
-        coverage_chart=line_chart(coverage, "% of rows answered, surest first"),
+        loss_chart=line_chart(losses, "step", "loss", from_zero=True),
+        learning_rate_chart=line_chart(rates, "step", "learning rate", from_zero=True),
+        validation=validation,
+        validation_chart=line_chart(validation, "step", "% right"),
+        coverage_chart=line_chart(coverage, "% of rows answered, surest first", "% right"),
         fixed=[(row, p) for row, p in changed if p.answer == row.answer],
         broken=[(row, p) for row, p in changed if p.before == row.answer],
         mistakes=mistakes,

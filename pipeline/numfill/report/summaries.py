@@ -3,6 +3,8 @@
 from collections import Counter
 from typing import Any
 
+from numfill.report.parts import PART_LABELS, describe_gain
+
 Score = dict[str, Any]
 
 
@@ -30,12 +32,29 @@ def format_metrics(metrics: Score) -> str:
             f"and broke {changes['broken']}",
             f"the surest 70% are {confidence['accuracy_of_surest_70_percent']:.3f} right; "
             f"calibration error {confidence['calibration_error']:.3f}",
+            *_describe_parts(metrics),
         ]
     else:
         lines = ["there is no data.eval to score"]
     if metrics["validation"]["total"]:
         lines.append(f"on validation rows: {_accuracy_text(metrics['validation'])}")
+        lines += [] if metrics["total"] else _describe_parts(metrics["validation"])
     return "\n".join(lines)
+
+
+def _describe_parts(score: Score) -> list[str]:
+    """The first release's metrics have no parts."""
+    parts = score.get("parts", {})
+    figures = [f"{PART_LABELS[name]} {part['accuracy']:.3f}" for name, part in parts.items()]
+    gain = [describe_gain(score["model_gain"])] if score.get("model_gain") else []
+    return [", ".join(figures), *gain] if figures else []
+
+
+def format_ensemble(record: Score) -> str:
+    if not record["total"]:
+        return "there is no data.eval to score"
+    runs = [f"{name}: {_accuracy_text(score)}" for name, score in record["runs"].items()]
+    return "\n".join([*runs, f"the ensemble, by {record['method']}: {_accuracy_text(record)}"])
 
 
 def format_comparison(result: Score) -> str:
@@ -62,9 +81,16 @@ def format_comparison(result: Score) -> str:
 
 def slices_of(score: Score) -> dict[str, Score]:
     """The overall scores and every breakdown, by the name of their row in a table."""
+    return {name: part for group in slice_groups(score).values() for name, part in group.items()}
+
+
+def slice_groups(score: Score) -> dict[str, dict[str, Score]]:
+    """The same, with the operators apart: unlike the slices, a row counts under several of them."""
     overall = {"exact text": score, "by value": score["by_value"]}
-    operators = {f"{name}()": part for name, part in score["by_operator"].items()}
-    return {**overall, **score["by_kind"], **score["by_headline"], **operators}
+    return {
+        "slice": {**overall, **score["by_kind"], **score["by_headline"]},
+        "operator": {f"{name}()": part for name, part in score["by_operator"].items()},
+    }
 
 
 def _accuracy_text(score: Score) -> str:

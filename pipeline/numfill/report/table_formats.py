@@ -1,4 +1,4 @@
-"""Write a table of text as Markdown, CSV or LaTeX. Its first row is the header.
+"""Write a table of text as Markdown, CSV, LaTeX or plain text. Its first row is the header.
 
 Each format escapes the cells, so that their text is never taken for markup or a formula.
 """
@@ -6,21 +6,40 @@ Each format escapes the cells, so that their text is never taken for markup or a
 import csv
 import io
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import regex
 from tabulate import tabulate
 
+from numfill.storage.atomic import atomic_write
+
 Table = Sequence[Sequence[str]]
 
-_MARKDOWN_MARKUP = regex.compile(r"[\\`*_\[\]<>|&~$]")
+# An underscore within a word, as in `learning_rate`, is no markup.
+_MARKDOWN_MARKUP = regex.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 # A spreadsheet runs a cell that starts like this as a formula, unless it is a plain number.
 _FORMULA = regex.compile(r"(?![-+][\d.]+$)[-+=@\t\r]")
 
 
 def as_markdown(table: Table) -> str:
     # tabulate escapes LaTeX, but not Markdown.
-    escaped = _map_cells(table, lambda cell: _MARKDOWN_MARKUP.sub(r"\\\g<0>", cell))
-    return _tabulate(escaped, "pipe")
+    return _tabulate(_map_cells(table, escape_markdown), "pipe")
+
+
+def escape_markdown(text: str) -> str:
+    return _MARKDOWN_MARKUP.sub(r"\\\g<0>", text)
+
+
+def as_plain_text(table: Table) -> str:
+    header, *rows = _map_cells(table, lambda cell: " ".join(cell.split()))
+    return tabulate(rows, header, "plain", disable_numparse=True) + "\n"
+
+
+def save_table(table: Table, stem: Path) -> None:
+    """Save it in every format, as `stem`.md, .csv and .tex."""
+    for suffix, render in {".md": as_markdown, ".csv": as_csv, ".tex": as_latex}.items():
+        with atomic_write(stem.with_suffix(suffix)) as out:
+            out.write(render(table))
 
 
 def as_latex(table: Table) -> str:

@@ -39,6 +39,8 @@ class CacheKey:
     precious: bool = False
     # Nor are these. See `Stage.kept_versions`.
     kept_versions: tuple[int, ...] = ()
+    # Nor is this. See `Stage.objection`.
+    objection: Callable[[dict[str, Any], bool], str | None] = lambda *_: None
 
     @property
     def fingerprint(self) -> str:
@@ -49,8 +51,9 @@ class CacheKey:
         """Say why a finished stage does not match this key, or return None if it does."""
         version = manifest.version if manifest.version in self.kept_versions else self.version
         if manifest.fingerprint == replace(self, version=version).fingerprint:
-            altered = manifest.altered_files(stage_dir)
-            return f"{altered[0]} is missing or altered" if altered else None
+            if altered := manifest.altered_files(stage_dir):
+                return f"{altered[0]} is missing or altered"
+            return self.objection(manifest.details, True)
         current = self.settings | self.inputs
         stored = manifest.settings | manifest.inputs
         # Values are compared by digest because JSON stores a tuple as a list.
@@ -82,7 +85,13 @@ class CacheKey:
                 advice = "%s: made by an earlier numfill. To renew it, delete %s"
                 log.info(advice, self.name, run.path / self.name)
             return manifest
-        origin = run.reuse(self.name, self.fingerprint, precious=self.precious, siblings=siblings)
+        origin = run.reuse(
+            self.name,
+            self.fingerprint,
+            lambda manifest: not self.objection(manifest.details, False),
+            precious=self.precious,
+            siblings=siblings,
+        )
         if origin is None:
             return None
         log.info("%s: reused from %s", self.name, origin)
@@ -116,6 +125,7 @@ class CacheKey:
         )
         manifest.write(out)
         run.install(self.name, out, precious=self.precious)
-        for line in (describe_counts(manifest), *manifest.notes):
+        counts = [describe_counts(manifest)] if manifest.rows_in != manifest.rows_out else []
+        for line in (*counts, *manifest.notes):
             log.info("%s: %s", self.name, line)
         return manifest

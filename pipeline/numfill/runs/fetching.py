@@ -43,7 +43,7 @@ def _fetch(sources: list[str], find_models: Callable[[], list[ModelSource]]) -> 
 
 def models_of(recipe: Recipe) -> list[ModelSource]:
     """The distinct models that the recipe loads."""
-    models = [find_model(recipe.model)] if recipe.infer.enabled else []
+    models = [find_model(recipe.model)] if recipe.infer.enabled and not recipe.chat_model else []
     if recipe.reranks:
         models.append(find_model(recipe.reranker_model))
     if recipe.classes_problems and recipe.discover.classifier == "local":

@@ -13,6 +13,7 @@ from numfill.reranking.extracting import Extractor
 from numfill.reranking.reranker import Reranker
 
 if TYPE_CHECKING:
+    from numfill.inference.chat_predictor import ChatPredictor
     from numfill.inference.predictor import Predictor
 
 
@@ -24,7 +25,7 @@ class FittedModel:
     shortlist_size: int
     chooser: Chooser
     reranker: Reranker | None = None
-    predictor: "Predictor | None" = None
+    predictor: "Predictor | ChatPredictor | None" = None
     # Whether the run had the `shortlist` stage. If it did not, `ranker` is an untrained one.
     has_shortlists: bool = True
     _extractor: Extractor | None = field(default=None, init=False)

@@ -71,14 +71,14 @@ class Manifest:
     def altered_files(self, stage_dir: Path) -> list[str]:
         """The outputs that have been deleted or changed since the stage wrote them."""
         return [
-            name for name, file in self.outputs.items() if not _is_intact(stage_dir / name, file)
+            name for name, file in self.outputs.items() if not is_intact(stage_dir / name, file)
         ]
 
     def write(self, stage_dir: Path) -> None:
         formats.MANIFEST.write(stage_dir / MANIFEST, asdict(self))
 
 
-def _is_intact(path: Path, recorded: OutputFile) -> bool:
+def is_intact(path: Path, recorded: OutputFile) -> bool:
     if not path.is_file() or path.stat().st_size != recorded["bytes"]:
         return False
     return recorded["bytes"] > _LARGEST_REHASHED_BYTES or file_digest(path) == recorded["sha256"]

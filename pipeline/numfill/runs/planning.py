@@ -39,18 +39,15 @@ class Plan:
     workload: Workload
     memory: MemoryModel
 
-    def rows_per_step(self, ranks: int) -> int:
-        return self.recipe.train.batch_size * self.recipe.train.accumulation * ranks
-
     def steps(self, ranks: int) -> int:
-        per_epoch = math.ceil(self.workload.rows / self.rows_per_step(ranks))
+        per_epoch = math.ceil(self.workload.rows / self.recipe.train.rows_per_step(ranks))
         return self.recipe.train.max_steps or math.ceil(self.recipe.train.epochs * per_epoch)
 
 
 def memory_model(recipe: Recipe, encoder: PromptEncoder, answer_tokens: int) -> MemoryModel:
     """Memory on GPUs for the largest possible batch, in which every prompt fills its budget."""
     return MemoryModel(
-        ModelShape.of(empty_model(encoder.family)),
+        ModelShape.of(empty_model(encoder.family), recipe.train.lora.target_modules),
         recipe.train,
         width=4 if recipe.model.dtype == "float32" else 2,
         row_tokens=recipe.prompt.max_tokens + answer_tokens,
@@ -59,6 +56,8 @@ def memory_model(recipe: Recipe, encoder: PromptEncoder, answer_tokens: int) -> 
 
 
 def make_plan(recipe: Recipe) -> Plan:
+    if recipe.chat_model:
+        raise NumfillError("there is nothing to plan: with infer.engine=chat, no model runs here")
     encoder = open_encoder(find_model(recipe.model), recipe.prompt)
     workload = _workload(recipe, encoder) if recipe.train.enabled else Workload(0, False, 0, 0)
     if recipe.trains_to_choose:
@@ -121,7 +120,7 @@ def describe_plan(plan: Plan, gpus: int | None, gpu_gb: float, gpus_per_host: in
         "fewest GPUs": f"{fewest or 'no number'} of {gpu_gb:g} GB to train, "
         f"{memory.fewest_to_infer(gpu_gb * 1e9)} to infer",
         "planned GPUs": str(ranks),
-        "steps": f"{plan.steps(ranks):,} of {plan.rows_per_step(ranks)} rows",
+        "steps": f"{plan.steps(ranks):,} of {plan.recipe.train.rows_per_step(ranks)} rows",
         "memory per GPU": gigabytes(memory.per_gpu(ranks)) + fit,
         "memory per host": gigabytes(memory.per_host(ranks, gpus_per_host)),
         "disk": f"{gigabytes(memory.disk)} for checkpoints and the model",

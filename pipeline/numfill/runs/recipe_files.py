@@ -1,17 +1,17 @@
-"""Load a recipe by name or path, with `key=value` overrides."""
+"""Load a recipe by its name, its file or its run's folder, with `key=value` overrides."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
-
-from pydantic import ValidationError
-from pydantic_core import ErrorDetails
+from typing import TYPE_CHECKING, Any
 
 from numfill.corpora.formats.yaml_files import parse_yaml, read_yaml_mapping
 from numfill.errors import NumfillError
 from numfill.recipe import Recipe, Section
+from numfill.runs.export_folder import EXPORTED_RECIPE, is_export
+from numfill.runs.stored_recipe import stored_settings
+from numfill.runs.validating import Settings, recipe_keys, suggestion, validated
 from numfill.shipped import shipped_root
 
 if TYPE_CHECKING:
@@ -19,14 +19,18 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-Settings = TypeVar("Settings", bound=Section)
 
-
-def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
+def load_recipe(
+    name: str, overrides: Sequence[str] = (), values: Mapping[str, object] | None = None
+) -> Recipe:
+    """`values` are further overrides, already parsed, by their dotted keys."""
     path = _recipe_path(name, shipped_root() / "recipes")
+    is_run = path.is_dir() and not is_export(path)
+    run_dir = str(path) if is_run else f"runs/{path.resolve().name if path.is_dir() else path.stem}"
     # The empty sections make pydantic name the missing key, such as `model.name`, in its error.
-    defaults = {"run_dir": f"runs/{path.stem}", "model": {}, "data": {}}
-    recipe = _build_settings(Recipe, defaults, read_yaml_mapping(path), overrides, name)
+    defaults = {"run_dir": run_dir, "model": {}, "data": {}}
+    changes = [*_parsed(overrides), *(values or {}).items()]
+    recipe = _build_settings(Recipe, defaults, _layers(path), changes, name)
     if recipe.train.max_steps and "epochs" in recipe.train.model_fields_set:
         log.warning(
             "train.max_steps overrides train.epochs; set train.max_steps=null to use epochs"
@@ -40,64 +44,89 @@ def load_qnli_recipe(arguments: Sequence[str], run_dir: str) -> "QnliRecipe":
 
     is_named = bool(arguments) and ("=" not in arguments[0] or Path(arguments[0]).is_file())
     name, *overrides = arguments if is_named else ["quick", *arguments]
-    from_file = read_yaml_mapping(_recipe_path(name, shipped_root() / "recipes" / "qnli"))
+    path = _recipe_path(name, shipped_root() / "recipes" / "qnli")
+    if path.is_dir():
+        raise NumfillError(f"{name}: `numfill qnli` takes a recipe's name or file, not a folder")
     origin = name if is_named else "qnli"
-    return _build_settings(QnliRecipe, {"run_dir": run_dir}, from_file, overrides, origin)
+    return _build_settings(
+        QnliRecipe, {"run_dir": run_dir}, [read_yaml_mapping(path)], _parsed(overrides), origin
+    )
 
 
 def with_overrides(recipe: Recipe, overrides: Sequence[str]) -> Recipe:
-    return _build_settings(
-        Recipe, recipe.model_dump(exclude_unset=True), {}, overrides, recipe.run_dir
-    )
+    settings = recipe.model_dump(exclude_unset=True)
+    return _build_settings(Recipe, settings, [], _parsed(overrides), recipe.run_dir)
+
+
+def _layers(path: Path, children: Sequence[Path] = ()) -> list[dict[Any, Any]]:
+    """The settings of each recipe that this one extends, most distant first, and then its own."""
+    if path.resolve() in children:
+        raise NumfillError(f"{children[-1]}: `extends` goes round in a circle, back to {path}")
+    if path.is_dir() and not is_export(path):
+        return [stored_settings(path)]
+    settings = read_yaml_mapping(path / EXPORTED_RECIPE if path.is_dir() else path)
+    parent = settings.pop("extends", None)
+    if parent is None:
+        return [settings]
+    if isinstance(parent, list | dict):
+        raise NumfillError(f"{path}: `extends` takes one recipe: a name, a file or a run's folder")
+    try:
+        parent_path = _recipe_path(str(parent), shipped_root() / "recipes", beside=path)
+    except NumfillError as error:
+        raise NumfillError(f"{path}: `extends`: {error}") from None
+    inherited = _layers(parent_path, [*children, path.resolve()])
+    for layer in inherited:
+        layer.pop("run_dir", None)  # Otherwise this recipe would overwrite its parent's run.
+    return [*inherited, settings]
+
+
+def _parsed(overrides: Sequence[str]) -> list[tuple[str, object]]:
+    pairs = []
+    for override in overrides:
+        key, equals, text = override.partition("=")
+        if not equals:
+            raise NumfillError(f"{override!r} is not a setting: write key=value")
+        if key.strip() == "extends":
+            raise NumfillError("`extends` belongs in a recipe's file, and cannot be overridden")
+        pairs.append((key.strip(), _parse_value(key, text)))
+    return pairs
 
 
 def _build_settings(
     schema: type[Settings],
     settings: dict[str, Any],
-    from_file: dict[Any, Any],
-    overrides: Sequence[str],
+    layers: Sequence[dict[Any, Any]],
+    overrides: Sequence[tuple[str, object]],
     origin: str,
 ) -> Settings:
-    """Apply the file's values to `settings`, then the overrides, and validate the result."""
-    for key, value in from_file.items():
-        _assign(schema, settings, str(key), value)
-    for override in overrides:
-        key, equals, text = override.partition("=")
-        if not equals:
-            raise NumfillError(f"{override!r} is not a setting: write key=value")
-        _assign(schema, settings, key.strip(), _parse_value(key, text))
-    return validated(schema, settings, origin)
+    """Apply the files' values to `settings`, then the overrides, and validate the result."""
+    from_files = [(str(key), value) for layer in layers for key, value in layer.items()]
+    from_overrides = [pair for key, value in overrides for pair in flattened(key, value)]
+    for key, value in from_files + from_overrides:
+        for dotted_key, inner in flattened(key, value):
+            _assign(schema, settings, dotted_key, inner)
+    return validated(schema, settings, origin, [key for key, _ in from_overrides])
 
 
-def validated(schema: type[Settings], content: dict[str, Any], origin: str) -> Settings:
-    """Validate with pydantic, and raise its errors as one message that starts with `origin`."""
-    try:
-        return schema.model_validate(content)
-    except ValidationError as error:
-        errors = error.errors()
-        # A misspelt key also makes the right one missing, so unknown keys are reported alone.
-        unknown_keys = [details for details in errors if details["type"] == "extra_forbidden"]
-        known_keys = list(recipe_keys(schema))
-        causes = [_describe_error(details, known_keys) for details in unknown_keys or errors]
-        raise NumfillError(f"{origin}: {'; '.join(causes)}") from None
+def flattened(key: str, value: object) -> Iterator[tuple[str, object]]:
+    """Each value within a mapping, under its dotted key. Any other value comes out as it is."""
+    if isinstance(value, dict):
+        for inner_key, inner in value.items():
+            yield from flattened(f"{key}.{inner_key}" if key else str(inner_key), inner)
+    else:
+        yield key, value
 
 
-def recipe_keys(section: type[Section] = Recipe, prefix: str = "") -> Iterator[str]:
-    """Every dotted key that takes a value."""
-    for name, field in section.model_fields.items():
-        if isinstance(field.annotation, type) and issubclass(field.annotation, Section):
-            yield from recipe_keys(field.annotation, f"{prefix}{name}.")
-        else:
-            yield prefix + name
-
-
-def _recipe_path(name: str, folder: Path) -> Path:
+def _recipe_path(name: str, folder: Path, beside: Path | None = None) -> Path:
+    """A shipped recipe, else a path from the folder of the file `beside`, else one from here."""
     shipped = {path.stem: path for path in folder.glob("*.yaml")}
     path = shipped.get(name) or Path(name).expanduser()
-    if not path.is_file():
+    if beside and (beside.parent / path).exists():
+        path = beside.parent / path
+    if not path.exists():
         raise NumfillError(
-            f"{name}: no such recipe.{_suggestion(get_close_matches(name, shipped, 1))} "
-            f"Give a YAML file or one of: {', '.join(sorted(shipped))}."
+            f"{name}: no such recipe.{suggestion(get_close_matches(name, shipped, 1))} "
+            f"Give a YAML file, a run's folder or one of: {', '.join(sorted(shipped))}."
         )
     return path
 
@@ -112,11 +141,7 @@ def _parse_value(key: str, text: str) -> object:
 def _assign(
     schema: type[Section], settings: dict[str, Any], dotted_key: str, value: object
 ) -> None:
-    """Set one dotted key in nested `settings`. A mapping is merged in, key by key."""
-    if isinstance(value, dict):
-        for key, inner in value.items():
-            _assign(schema, settings, f"{dotted_key}.{key}", inner)
-        return
+    """Set one dotted key in nested `settings`."""
     if value is None and any(key.startswith(f"{dotted_key}.") for key in recipe_keys(schema)):
         return  # YAML reads a section whose lines are all commented out as null.
     *sections, last = dotted_key.split(".")
@@ -125,35 +150,3 @@ def _assign(
             settings[section] = {}
         settings = settings[section]
     settings[last] = value
-
-
-def _describe_error(details: ErrorDetails, known_keys: list[str]) -> str:
-    """The value is never shown, since it may be an API key that was put in the wrong setting."""
-    key = ".".join(map(str, details["loc"]))
-    if details["type"] == "extra_forbidden":
-        return _describe_unknown_key(key, details["input"], known_keys)
-    if details["type"] == "model_type":
-        example = next(known for known in known_keys if known.startswith(f"{key}."))
-        return f"`{key}` is a section: set a key in it, such as `{example}`"
-    if key.endswith("time"):  # A site profile's time limit. pydantic would print its pattern.
-        return f'`{key}`: write it as "12:00:00" or "2-00:00:00"'
-    cause = details["msg"].removeprefix("Value error, ")
-    return f"`{key}`: {cause}" if key else cause
-
-
-def _describe_unknown_key(key: str, value: object, known_keys: list[str]) -> str:
-    # pydantic stops at a misspelt section. The whole key, `trian.epochs`, finds a better match.
-    while isinstance(value, dict) and value:
-        name, value = next(iter(value.items()))
-        key += f".{name}"
-    last_part = key.split(".")[-1]
-    matches = (
-        get_close_matches(key, known_keys, n=1, cutoff=0.8)
-        or [known for known in known_keys if known.split(".")[-1] == last_part]
-        or get_close_matches(key, known_keys)
-    )
-    return f"unknown key `{key}`.{_suggestion(matches)}"
-
-
-def _suggestion(matches: Sequence[str]) -> str:
-    return f" Did you mean `{matches[0]}`?" if matches else ""

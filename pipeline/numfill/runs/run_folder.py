@@ -11,7 +11,7 @@ import itertools
 import logging
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -71,16 +71,28 @@ class RunFolder:
         with suppress(OSError):  # The parent is removed only if it is now empty.
             finished_dir.parent.rmdir()
 
-    def reuse(self, stage: str, fingerprint: str, *, precious: bool, siblings: bool) -> Path | None:
-        """Install a finished folder that has this fingerprint, and return where it came from.
+    def reuse(
+        self,
+        stage: str,
+        fingerprint: str,
+        suits: Callable[[Manifest], bool],
+        *,
+        precious: bool,
+        siblings: bool,
+    ) -> Path | None:
+        """Install a finished folder that has this fingerprint and `suits`, and return its origin.
 
         This run's folders come first. `siblings` are the other runs in the same parent folder.
         """
+
+        def matching_manifest(stage_dir: Path) -> Manifest | None:
+            return _intact_manifest(stage_dir, lambda m: m.fingerprint == fingerprint and suits(m))
+
         # An unfinished folder is complete if its process died between the manifest and the rename.
         unfinished = self.unfinished_dir(stage, fingerprint)
         set_aside = sorted((self.path / _SET_ASIDE).glob(f"{stage}-*"))
         for origin in (unfinished, *set_aside):
-            if _matching_manifest(origin, fingerprint):
+            if matching_manifest(origin):
                 self.install(stage, origin, precious=precious)
                 return origin
         if not siblings:
@@ -88,14 +100,23 @@ class RunFolder:
         # The copy has a separate folder, or half of it could be taken for work to resume from.
         copy = unfinished.with_name(f"{unfinished.name}-copy")
         for origin in self._sibling_stage_dirs(stage):
-            if manifest := _matching_manifest(origin, fingerprint):
+            if manifest := matching_manifest(origin):
                 # The sibling is not locked and may replace its folder, so the copy is checked too.
                 with suppress(FileNotFoundError):
                     _copy_stage(manifest, origin, copy)
-                if _matching_manifest(copy, fingerprint):
+                if matching_manifest(copy):
                     self.install(stage, copy, precious=precious)
                     return origin
         return None
+
+    def finished_folders(self, stage: str, *, siblings: bool) -> Iterator[tuple[Path, Manifest]]:
+        """The stage's intact folders, whatever their settings. This run's comes first."""
+        for stage_dir in [
+            self.path / stage,
+            *(self._sibling_stage_dirs(stage) if siblings else []),
+        ]:
+            if manifest := _intact_manifest(stage_dir, lambda _: True):
+                yield stage_dir, manifest
 
     def _set_aside(self, stage: str) -> None:
         numbered = (self.path / _SET_ASIDE / f"{stage}-{number}" for number in itertools.count(1))
@@ -127,13 +148,13 @@ def _is_safe_to_delete(stage_dir: Path, *, precious: bool) -> bool:
     return present <= intact_outputs
 
 
-def _matching_manifest(stage_dir: Path, fingerprint: str) -> Manifest | None:
-    """The folder's manifest, if it has this fingerprint and its files are intact."""
+def _intact_manifest(stage_dir: Path, is_wanted: Callable[[Manifest], bool]) -> Manifest | None:
+    """The folder's manifest, if it is wanted and its files are intact."""
     try:
         manifest = read_manifest(stage_dir)
     except NumfillError:  # A newer numfill wrote it. It cannot be reused, but it does no harm.
         return None
-    if manifest and manifest.fingerprint == fingerprint and not manifest.altered_files(stage_dir):
+    if manifest and is_wanted(manifest) and not manifest.altered_files(stage_dir):
         return manifest
     return None
 

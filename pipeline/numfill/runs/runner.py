@@ -1,6 +1,7 @@
 """Decide which of a run's stages are up to date, and run the others."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,19 @@ from numfill.errors import NumfillError
 from numfill.host import prints_to_stderr
 from numfill.recipe import Recipe
 from numfill.runs.cache_key import CacheKey
+from numfill.runs.kept_submissions import keep_submission
 from numfill.runs.manifest import Manifest, read_manifest
 from numfill.runs.run_folder import RunFolder, run_dir_of
+from numfill.runs.stored_recipe import store_recipe
 from numfill.stages.contract import Outcome, Stage, Workspace
-from numfill.stages.pipeline import FINAL_STAGES, STAGES, inputs_of, needed_stages, stage_of
+from numfill.stages.pipeline import (
+    FINAL_STAGES,
+    FIRST_STAGE,
+    STAGES,
+    inputs_of,
+    needed_stages,
+    stage_of,
+)
 from numfill.training.distributed.cluster_environment import ClusterEnvironment
 
 
@@ -27,6 +37,7 @@ def run_stages(
     """
     run = RunFolder(run_dir_of(recipe))
     cluster = cluster or ClusterEnvironment()
+    recipe = recipe.on_ranks(cluster.ranks)
     stages = needed_stages(recipe, targets)
     download_missing(recipe.sources)
     # A stage's settings include digests of the user's files and models. Working them all out first
@@ -35,9 +46,10 @@ def run_stages(
     finished: dict[str, Manifest] = {}
     checked = False
     with run.locked(), prints_to_stderr():
+        keep_submission(run.path)  # An earlier numfill's has no copy yet, and may be replaced now.
         for index, stage in enumerate(stages):
             key = _cache_key(stage, recipe, settings[stage.name], finished)
-            manifest = key.reuse(run, siblings=recipe.reuse_siblings)
+            manifest = key.reuse(run, siblings=recipe.reuse_siblings and stage.shareable)
             if manifest is None:
                 # Refuse now what would make a later stage fail hours from now. These checks may
                 # import torch, so they wait until it is clear that there is work to do.
@@ -45,8 +57,14 @@ def run_stages(
                     for later_stage in stages[index:]:
                         later_stage.check(recipe)
                     checked = True
+                # The first stage reads the user's files. A slip that it finds must not replace
+                # the recipe that the run remembers.
+                if stage.name != FIRST_STAGE:
+                    store_recipe(recipe)
                 manifest = key.make(run, partial(_run_stage, stage, recipe, key.inputs, cluster))
             finished[stage.name] = manifest
+        store_recipe(recipe)
+        keep_submission(run.path)
     return finished
 
 
@@ -57,15 +75,22 @@ def _cache_key(
     for name in inputs_of(stage, recipe):
         producer, _, file = name.partition("/")
         inputs[name] = finished[producer].digest_of(file)
+    objection = partial(stage.objection, recipe)
     return CacheKey(
-        stage.name, stage.version, settings, inputs, stage.precious, stage.kept_versions
+        stage.name, stage.version, settings, inputs, stage.precious, stage.kept_versions, objection
     )
 
 
 def _run_stage(
     stage: Stage, recipe: Recipe, inputs: dict[str, str], cluster: ClusterEnvironment, out: Path
 ) -> Outcome:
-    return stage.run(Workspace(recipe, run_dir_of(recipe), out, inputs, cluster))
+    run = RunFolder(run_dir_of(recipe))
+
+    def earlier_results() -> Iterator[tuple[Path, dict[str, Any]]]:
+        for folder, manifest in run.finished_folders(stage.name, siblings=recipe.reuse_siblings):
+            yield folder, asdict(manifest)
+
+    return stage.run(Workspace(recipe, run.path, out, inputs, cluster, earlier_results))
 
 
 def stage_states(recipe: Recipe) -> Iterator[tuple[str, Manifest | str]]:

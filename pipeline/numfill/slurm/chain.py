@@ -20,17 +20,19 @@ def frozen_recipe_path(recipe: RunSettings) -> Path:
     return slurm_folder(recipe) / f"recipe-{digest(recipe.model_dump())[:12]}.yaml"
 
 
-def sbatch_arguments(job: Job, folder: Path, after: str | None) -> list[str]:
-    """`after` is the id of a job that must succeed first."""
+def sbatch_arguments(job: Job, folder: Path, after: Sequence[str]) -> list[str]:
+    """`after` has the ids of the jobs that must succeed first."""
     # Without the second option, a job whose dependency failed would wait for ever.
-    dependency = [f"--dependency=afterok:{after}", "--kill-on-invalid-dep=yes"] if after else []
+    dependency = (
+        [f"--dependency=afterok:{':'.join(after)}", "--kill-on-invalid-dep=yes"] if after else []
+    )
     return ["--parsable", *dependency, *job.options, str(_script_path(job, folder))]
 
 
 def submit_chain(
-    recipe: RunSettings, jobs: Sequence[Job], after: str | None = None
+    recipe: RunSettings, jobs: Sequence[Job], after: Sequence[str] = ()
 ) -> list[SubmittedJob]:
-    """Queue all of the jobs, or none if Slurm refuses one. The first waits for job `after`."""
+    """Queue all of the jobs, or none if Slurm refuses one. The first waits for the jobs `after`."""
     folder = slurm_folder(recipe)
     # This locks only the Slurm folder, since the first job may start before we return, and will
     # need the lock of the run itself.
@@ -44,7 +46,7 @@ def submit_chain(
                 is_first = not submitted
                 submitted.append(_submit_job(job, folder, after, hold=is_first))
                 record_jobs(folder, submitted)
-                after = submitted[-1].id
+                after = [submitted[-1].id]
             if submitted:
                 call_slurm(["scontrol", "release", submitted[0].id])
         except BaseException:
@@ -54,7 +56,7 @@ def submit_chain(
         return submitted
 
 
-def _submit_job(job: Job, folder: Path, after: str | None, *, hold: bool) -> SubmittedJob:
+def _submit_job(job: Job, folder: Path, after: Sequence[str], *, hold: bool) -> SubmittedJob:
     with atomic_write(_script_path(job, folder)) as out:
         out.write(job.script)
     sbatch = ["sbatch", "--hold"] if hold else ["sbatch"]

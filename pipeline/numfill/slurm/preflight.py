@@ -52,7 +52,7 @@ def _size_errors(recipe: Recipe, site: Site, stage: Stage) -> Iterator[str]:
 
 def capacity_warnings(recipe: Recipe, site: Site, stages: Sequence[Stage]) -> Iterator[str]:
     """Jobs that look too large for their GPUs, hosts or disk. Estimates must not stop a run."""
-    if not any(stage.may_load_model for stage in stages):
+    if recipe.chat_model or not any(stage.may_load_model for stage in stages):
         return
     from numfill.models.encoding import open_encoder
     from numfill.runs.planning import memory_model

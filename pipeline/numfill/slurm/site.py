@@ -7,7 +7,7 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from numfill.corpora.formats.yaml_files import read_yaml_mapping
 from numfill.recipe import Name, Names, Section
-from numfill.runs.recipe_files import validated
+from numfill.runs.validating import validated
 from numfill.stages.contract import JobSizeName
 
 TimeLimit = Annotated[str, Field(pattern=r"^(\d+-)?\d+:\d\d:\d\d$")]

@@ -30,16 +30,17 @@ def submit_stages(
     recipe: Recipe,
     site: Site,
     targets: Sequence[str],
-    after: str | None = None,
+    after: Sequence[str] = (),
     inherited: Collection[str] = (),
 ) -> list[SubmittedJob]:
     """Queue a job for each unfinished stage that the targets need.
 
-    To follow a sibling run that is still queued, pass its last job's id as `after`. That run
-    converts the models and makes the `inherited` stages, so neither gets a job here.
+    The `inherited` stages get no job here, and nor does converting the models if `CONVERSION_JOB`
+    is among them. Sibling runs have queued those, and `after` has the ids of their jobs.
     """
+    recipe = recipe.on_ranks(site.train.ranks)
     refuse_if_queued(recipe)
-    stages = unfinished_stages(recipe, targets)
+    stages = unfinished_stages(recipe, site, targets)
     if not stages:
         return []
     call_slurm(["sbatch", "--version"])  # On a machine without Slurm, stop before any download.
@@ -49,17 +50,20 @@ def submit_stages(
     run_stages(recipe, [FIRST_STAGE])
     for _ in fetch_for_recipe(recipe):  # Compute nodes may be unable to reach the Hub.
         pass
-    stages = [stage for stage in unfinished_stages(recipe, targets) if stage.name not in inherited]
+    stages = [
+        stage for stage in unfinished_stages(recipe, site, targets) if stage.name not in inherited
+    ]
     for warning in capacity_warnings(recipe, site, stages):
         log.warning("warning: %s", warning)
-    jobs = [] if after else _conversion_jobs(recipe, site, stages)
+    jobs = [] if CONVERSION_JOB in inherited else _conversion_jobs(recipe, site, stages)
     jobs += [_stage_job(stage, recipe, site) for stage in stages]
     return submit_chain(recipe, jobs, after)
 
 
 def describe_submission(recipe: Recipe, site: Site, targets: Sequence[str]) -> Iterator[str]:
     """A dry run: each job's script and sbatch command. Nothing is written, and errors only warn."""
-    stages = unfinished_stages(recipe, targets)
+    recipe = recipe.on_ranks(site.train.ranks)
+    stages = unfinished_stages(recipe, site, targets)
     for error in find_errors(recipe, site, stages):
         log.warning("warning: %s", error)
     jobs = [_stage_job(stage, recipe, site) for stage in stages]
@@ -67,15 +71,15 @@ def describe_submission(recipe: Recipe, site: Site, targets: Sequence[str]) -> I
         for warning in capacity_warnings(recipe, site, stages):
             log.warning("warning: %s", warning)
         jobs = _conversion_jobs(recipe, site, stages) + jobs
-    after = None
+    after: list[str] = []
     for job in jobs:
         command = shlex.join(["sbatch", *sbatch_arguments(job, slurm_folder(recipe), after)])
         yield f"# ---- {job.name} ----\n{job.script}\n{command}\n"
-        after = f"{job.name.upper()}_JOB_ID"
+        after = [f"{job.name.upper()}_JOB_ID"]
 
 
-def unfinished_stages(recipe: Recipe, targets: Sequence[str]) -> list[Stage]:
-    finished = finished_stages(recipe)
+def unfinished_stages(recipe: Recipe, site: Site, targets: Sequence[str]) -> list[Stage]:
+    finished = finished_stages(recipe.on_ranks(site.train.ranks))
     return [stage for stage in needed_stages(recipe, targets) if stage.name not in finished]
 
 

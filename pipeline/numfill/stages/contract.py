@@ -40,6 +40,9 @@ class Workspace:
     # The digest of each file or folder that the stage has declared that it reads.
     inputs: dict[str, str]
     cluster: ClusterEnvironment
+    # Yields this stage's intact folders from earlier settings and from sibling runs, each with its
+    # manifest. The stage may take a part of one, if it would have made the very same part.
+    earlier_results: Callable[[], Iterator[tuple[Path, dict[str, Any]]]]
 
     @property
     def cache(self) -> Path:
@@ -127,6 +130,11 @@ class Stage:
     reads_manifests: bool = False
     # Whether its folder is too costly to lose. When replaced, it is set aside and not deleted.
     precious: bool = False
+    # Whether a sibling run may take its folder. If not, the folder says which run it belongs to.
+    shareable: bool = True
+    # Says why a finished folder does not suit the recipe, though its fingerprint matches. It is
+    # given the manifest's details, and whether the folder is already in place in this run.
+    objection: Callable[[Recipe, dict[str, Any], bool], str | None] = lambda *_: None
     # Whether it saves its work as it goes, so that a Slurm job out of time is worth requeueing.
     resumable: bool = False
     # Only for a stage that may load a model: the section of the site profile that sizes its Slurm

@@ -1,11 +1,14 @@
 """Score the evaluation and validation rows, before and after post-processing, and report."""
 
+from datetime import date
 from pathlib import Path
 from typing import Any
 
+from numfill.corpora.formats.yaml_files import dump_yaml
 from numfill.corpora.records import Headline, Prediction
 from numfill.recipe import Recipe
 from numfill.report.calibration import score_confidence
+from numfill.report.parts import score_parts
 from numfill.report.scoring import count_changes, score
 from numfill.report.summaries import format_metrics
 from numfill.stages.contract import Outcome, Stage, Workspace
@@ -15,9 +18,6 @@ from numfill.storage.atomic import atomic_write
 _CHOOSER = "postprocess/chooser.json"
 _SPLITS = ("eval", "validation")
 _TRAINING_ROWS, _TRAINING_LOG = "prepare/train.jsonl", "train/log.jsonl"
-# The report leaves out endpoints' addresses: it gets passed around, and they may hold a password.
-_ADDRESS = {"endpoint": {"base_url"}}
-_NOT_SHOWN: dict[str, Any] = {"run_dir": True, "discover": _ADDRESS, "infer": _ADDRESS}
 
 
 def _reads(recipe: Recipe) -> list[str]:
@@ -35,12 +35,29 @@ def _run(work: Workspace) -> Outcome:
         predictions[split] = list(work.read(f"postprocess/{split}.jsonl", Prediction))
     mode = formats.CHOOSER.read(work.path(_CHOOSER))["mode"]
     metrics = {split: _score_split(gold[split], predictions[split], mode) for split in _SPLITS}
+    postprocess = work.manifests()["postprocess"]["details"]
+    for split in _SPLITS:
+        # The first release's `postprocess` did not count these.
+        if counts := postprocess.get(f"{split}_parts"):
+            metrics[split] |= score_parts(counts, len(gold[split]))
     content = metrics["eval"] | {"validation": metrics["validation"]}
     formats.METRICS.write(work.out / "metrics.json", content)
     shown = "eval" if metrics["eval"]["total"] else "validation"
     _write_report(work, shown, metrics[shown], gold[shown], predictions[shown])
+    # `export` takes this, as the recipe that the run remembers may be changed after these figures.
+    with atomic_write(work.out / "recipe.yaml") as out:
+        out.write(dump_yaml(_shown_recipe(work.recipe)))
     total = sum(map(len, gold.values()))
     return Outcome(total, total)
+
+
+def _shown_recipe(recipe: Recipe) -> dict[str, Any]:
+    """It leaves out endpoints' addresses: it gets passed around, and they may hold a password."""
+    settings = recipe.resolved()
+    del settings["run_dir"]
+    for section in ("discover", "infer"):
+        del settings[section]["endpoint"]["base_url"]
+    return settings
 
 
 def _score_split(gold: list[Headline], predictions: list[Prediction], mode: str) -> dict[str, Any]:
@@ -66,6 +83,8 @@ def _write_report(
 
     recipe = work.recipe
     record = RunRecord(
+        name=work.run_dir.resolve().name,
+        date=date.today(),
         split="evaluation" if split == "eval" else split,
         metrics=metrics,
         rows=rows,
@@ -73,7 +92,8 @@ def _write_report(
         training_rows=list(work.read(_TRAINING_ROWS, Headline)),
         training_log=list(work.read(_TRAINING_LOG, dict)) if recipe.train.enabled else [],
         manifests=work.manifests(),
-        recipe=recipe.model_dump(exclude=_NOT_SHOWN),
+        recipe=_shown_recipe(recipe),
+        model=recipe.chat_model or recipe.model.name,
     )
     with atomic_write(work.out / "report.html") as out:
         out.write(render_report(record))
@@ -87,11 +107,13 @@ def _show(folder: Path, _notes: list[str]) -> list[str]:
 STAGE = Stage(
     name="evaluate",
     summary="Score the answers.",
-    version=1,
+    version=2,
+    kept_versions=(1,),
     reads=_reads,
     settings=lambda _: {},
     run=_run,
     final=True,
     reads_manifests=True,
+    shareable=False,
     show=_show,
 )

@@ -1,16 +1,19 @@
 """Settle each answer, with its calculation and confidence. Count what was fixed and broken."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from numfill.corpora.records import Candidate, Reply, Shortlist
+from numfill.corpora.records import Headline, Reply, Shortlist
 from numfill.progress import progress
 from numfill.recipe import Recipe
+from numfill.report.parts import count_parts
 from numfill.report.scoring import count_changes
 from numfill.stages.contract import SPLITS, TRAINING_FILES, Outcome, Stage, Workspace, row_files
 from numfill.storage.json_files import read_records, write_records
 
 if TYPE_CHECKING:
     from numfill.grounding.case import Case
+    from numfill.grounding.chooser import Chooser
 
 
 def _reads(recipe: Recipe) -> list[str]:
@@ -25,20 +28,39 @@ def _reads(recipe: Recipe) -> list[str]:
 def _cases(work: Workspace, split: str, version: int) -> list["Case"]:
     from numfill.grounding.case import Case, reply_of_ranker
 
-    rows = work.rows_with_candidates(split)
-    if work.recipe.infer.enabled:
+    recipe = work.recipe
+    if recipe.shortlists:
+        rows = work.shortlisted_rows(split)
+    else:
+        unranked = work.read(f"prepare/{split}.jsonl", Headline)
+        rows = [(row, Shortlist(row.id, [], version, [])) for row in unranked]
+    if recipe.infer.enabled:
         replies = list(work.read(f"infer/{split}.jsonl", Reply))
     else:
-        replies = [reply_of_ranker(row, candidates) for row, candidates in rows]
-    reranked: list[list[Candidate]] = [[] for _ in rows]
-    if work.recipe.reranks:
-        reranked = [
-            each.candidates for each in work.read(f"rerank/{split}.jsonl", Shortlist.from_json)
-        ]
+        replies = [reply_of_ranker(row, shortlist.candidates) for row, shortlist in rows]
+    reranked: list[Shortlist | None] = [None] * len(rows)
+    if recipe.reranks:
+        reranked = list(work.read(f"rerank/{split}.jsonl", Shortlist.from_json))
     return [
-        Case(row, reply, candidates, version, new_order)
-        for (row, candidates), reply, new_order in zip(rows, replies, reranked, strict=True)
+        Case.of(row, reply, shortlist, new_order)
+        for (row, shortlist), reply, new_order in zip(rows, replies, reranked, strict=True)
     ]
+
+
+def _answers_by_part(
+    recipe: Recipe, chooser: "Chooser", cases: list["Case"]
+) -> dict[str, list[str]]:
+    """What each part of the run would answer by itself, whichever mode was chosen."""
+    answers = {}
+    if recipe.shortlists:
+        answers["ranker"] = [case.shortlist[0].answer for case in cases]
+    if recipe.reranks:
+        answers["reranker"] = [case.reranked[0].answer for case in cases]
+    if recipe.infer.enabled:
+        answers["model"] = [case.reply.answer for case in cases]
+    if recipe.infer.enabled and recipe.shortlists:
+        answers["blend"] = list(map(replace(chooser, mode="grounded").answer, cases))
+    return answers
 
 
 def _candidates_version(work: Workspace) -> int:
@@ -85,6 +107,13 @@ def _run(work: Workspace) -> Outcome:
             counted = (f"{count} {what}" for what, count in changes.items() if count is not None)
             outcome.details[split] = changes
             outcome.notes.append(f"{split}: {', '.join(counted)}")
+        if cases and split != "test":
+            answers, by_part = (
+                [p.answer for p in predictions],
+                _answers_by_part(recipe, chooser, cases),
+            )
+            counts_by_part = count_parts([case.row for case in cases], answers, by_part)
+            outcome.details[f"{split}_parts"] = counts_by_part
         outcome.rows_in += len(cases)
     outcome.rows_out = outcome.rows_in
     return outcome

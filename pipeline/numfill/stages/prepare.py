@@ -30,7 +30,10 @@ class _DroppedRow:
 def _settings(recipe: Recipe) -> dict[str, Any]:
     """Files count by name and content, so editing one reruns the stage and moving it does not."""
     data = recipe.data
-    return data.model_dump(exclude={"require_test"}) | {
+    settings = data.model_dump(exclude={"require_test", "validation"})
+    if data.validation:  # Without one, the key is left out, as it is in the first release's runs.
+        settings |= {"validation": named_contents(data.validation), "validation_rows": None}
+    return settings | {
         "train": named_contents(*recipe.training_sources),
         "eval": named_contents(data.eval),
         "test": named_contents(data.test),
@@ -43,6 +46,7 @@ def _settings(recipe: Recipe) -> dict[str, Any]:
 def _run(work: Workspace) -> Outcome:
     recipe, data = work.recipe, work.recipe.data
     evaluation = read_gold(source_file(data.eval)) if data.eval else []
+    validation = read_gold(source_file(data.validation)) if data.validation else []
     test = read_headlines(source_file(data.test)) if data.test else []
     # The submission's IDs are settled now, so that a fault in them shows before any training.
     sample = source_file(data.sample_submission) if data.sample_submission else None
@@ -50,9 +54,10 @@ def _run(work: Workspace) -> Outcome:
 
     skipped: list[SkippedRow] | None = [] if data.skip_bad_rows else None
     with offering_to_skip():
-        articles, dropped = _read_training_articles(recipe, evaluation, skipped)
+        articles, dropped = _read_training_articles(recipe, evaluation, validation, skipped)
         problem_count = _copy_problems(recipe.maths_sources, work.out / "problems.jsonl", skipped)
-    validation, train = _hold_out_validation(articles, data.validation_rows)
+    held_out, train = _hold_out_validation(articles, 0 if data.validation else data.validation_rows)
+    validation += held_out
     if data.max_train_rows:
         excess = train[data.max_train_rows :]
         dropped += [_DroppedRow(row.id, "over_max_train_rows") for row in excess]
@@ -79,7 +84,10 @@ def _run(work: Workspace) -> Outcome:
 
 
 def _read_training_articles(
-    recipe: Recipe, evaluation: list[Headline], skipped: list[SkippedRow] | None
+    recipe: Recipe,
+    evaluation: list[Headline],
+    validation: list[Headline],
+    skipped: list[SkippedRow] | None,
 ) -> tuple[list[list[Headline]], list[_DroppedRow]]:
     """The usable training rows, grouped by article and shuffled, and the rows that were dropped.
 
@@ -87,6 +95,7 @@ def _read_training_articles(
     validation set, then does not depend on the order of the files.
     """
     eval_articles = {row.article_key() for row in evaluation}
+    validation_articles = {row.article_key() for row in validation}
     rows_by_hash: dict[str, list[Headline]] = {}
     dropped: list[_DroppedRow] = []
     seen: set[tuple[str, str, str]] = set()
@@ -98,6 +107,8 @@ def _read_training_articles(
             content = (article_hash, row.masked_headline, row.answer or "")
             if recipe.data.drop_eval_overlap and article in eval_articles:
                 dropped.append(_DroppedRow(row_id, "article_in_eval"))
+            elif article in validation_articles:
+                dropped.append(_DroppedRow(row_id, "article_in_validation"))
             elif content in seen:
                 dropped.append(_DroppedRow(row_id, "duplicate"))
             else:
@@ -131,7 +142,7 @@ def _summarise(
     splits: dict[str, list[Headline]], problem_count: int, reasons: Counter[str]
 ) -> Outcome:
     counts = {name: len(rows) for name, rows in splits.items()} | {"problems": problem_count}
-    notes = [", ".join(f"{count} {name}" for name, count in counts.items())]
+    notes = [", ".join(f"{count} {name}" for name, count in counts.items() if count)]
 
     # Overlap with the test rows is only reported, so that adding a test file never retrains.
     # The intersection avoids holding a second copy of every training article in memory.
@@ -142,6 +153,12 @@ def _summarise(
         overlap[name] = sum(row.article_key() in also_trained_on for row in splits[name])
         if overlap[name]:
             notes.append(f"{overlap[name]} {name} rows have an article that is also trained on")
+    validated_on = {row.article_key() for row in splits["validation"]}
+    if shared := sum(row.article_key() in validated_on for row in splits["eval"]):
+        notes.append(
+            f"warning: {shared} eval rows have an article that is also in the validation rows, "
+            "which choose the model and fit the blend. The score will be too high."
+        )
 
     kept = sum(counts.values())
     return Outcome(

@@ -1,22 +1,29 @@
 """List the answers that each article supports, and keep those that a light ranker likes best."""
 
+import logging
 import operator
+import shutil
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from numfill.corpora.records import Candidate, Headline
 from numfill.progress import progress
 from numfill.recipe import Recipe, ShortlistSettings
 from numfill.stages.contract import FOLDS, SPLITS, Outcome, Stage, Workspace
+from numfill.storage import formats
 from numfill.storage.json_files import write_records
 
 if TYPE_CHECKING:
     from numfill.grounding.candidate_table import CandidateTable
     from numfill.grounding.ranker import Ranker
 
-_TRAIN = "prepare/train.jsonl"
+log = logging.getLogger(__name__)
+
+_TRAIN, _RANKER = "prepare/train.jsonl", "ranker.json"
 # For each row, all of its derivations, with their log probabilities.
-_Rankings = Sequence[list[Candidate]]
+_Rankings = list[list[Candidate]]
 
 
 class _Example(NamedTuple):
@@ -34,12 +41,26 @@ def _settings(recipe: Recipe) -> dict[str, Any]:
 
 
 def _run(work: Workspace) -> Outcome:
+    from numfill.grounding.ranker import Ranker
+
     outcome = Outcome()
     originals = list(work.read(_TRAIN, Headline))
     training_rows = _training_rows(work, originals, outcome)
-    ranker, training_rankings = _fit_by_folds(training_rows, originals, work.recipe.seed)
-    ranker.save(work.out / "ranker.json")
-    _write_shortlists(work, "train", training_rows, training_rankings, outcome)
+    earlier, manifest = _earlier_fit(work) or (None, {})
+    if earlier:
+        log.info("shortlist: the ranker is taken from %s", earlier)
+        shutil.copyfile(earlier / _RANKER, work.out / _RANKER)
+        ranker = Ranker.load(work.out / _RANKER)
+        if manifest["settings"]["size"] == work.recipe.shortlist.size:
+            shutil.copyfile(earlier / "train.jsonl", work.out / "train.jsonl")
+            _record(outcome, "train", len(training_rows), manifest["details"].get("train"))
+        else:
+            rankings = _rank_by_folds(ranker, training_rows, originals)
+            _write_shortlists(work, "train", training_rows, rankings, outcome)
+    else:
+        ranker, rankings = _fit_by_folds(training_rows, originals, work.recipe.seed)
+        ranker.save(work.out / _RANKER)
+        _write_shortlists(work, "train", training_rows, rankings, outcome)
     for split in SPLITS:
         rows, rankings = [], []
         for row in work.read(f"prepare/{split}.jsonl", Headline):
@@ -49,6 +70,40 @@ def _run(work: Workspace) -> Outcome:
         _write_shortlists(work, split, rows, rankings, outcome)
     outcome.rows_out = outcome.rows_in
     return outcome
+
+
+def _earlier_fit(work: Workspace) -> tuple[Path, dict[str, Any]] | None:
+    """A finished folder with the very ranker that these rows and settings would fit.
+
+    Neither the size of the shortlists nor the rows to be answered have any part in fitting.
+    """
+
+    def fitted_from(version: int, settings: dict[str, Any], inputs: dict[str, str]) -> object:
+        return version, settings | {"size": None}, inputs[_TRAIN]
+
+    wanted = fitted_from(STAGE.version, _settings(work.recipe), work.inputs)
+    for folder, manifest in work.earlier_results():
+        is_same = (
+            fitted_from(manifest["version"], manifest["settings"], manifest["inputs"]) == wanted
+        )
+        # With very few rows a fold has no booster, and it is then unknown which fold has which.
+        if is_same and len(formats.RANKER.read(folder / _RANKER)["trees"]) == FOLDS:
+            return folder, manifest
+    return None
+
+
+def _rank_by_folds(
+    ranker: "Ranker", rows: Sequence[Headline], originals: Sequence[Headline]
+) -> _Rankings:
+    """Rank `rows` again as `_fit_by_folds` did, each by the booster that never saw it."""
+    of_fold = [replace(ranker, boosters=[booster]) for booster in ranker.boosters]
+    rankings = []
+    with progress("shortlist: features", len(rows)) as advance:
+        for row, original in zip(rows, originals, strict=True):
+            table = ranker.feature_set.table(row.news, row.masked_headline)
+            rankings.append(of_fold[original.fold(FOLDS)].score_table(table))
+            advance(1)
+    return rankings
 
 
 def _training_rows(work: Workspace, originals: list[Headline], outcome: Outcome) -> list[Headline]:
@@ -124,9 +179,15 @@ def _write_shortlists(
         for row, ranking in zip(rows, rankings, strict=True)
     )
     write_records(work.out / f"{split}.jsonl", shortlists)
-    outcome.rows_in += len(rows)
-    if rows and all(row.answer for row in rows):
-        coverage = outcome.details[split] = _coverage(rows, [*map(ranked_answers, rankings)], size)
+    has_answers = rows and all(row.answer for row in rows)
+    coverage = _coverage(rows, [*map(ranked_answers, rankings)], size) if has_answers else None
+    _record(outcome, split, len(rows), coverage)
+
+
+def _record(outcome: Outcome, split: str, rows: int, coverage: dict[str, float] | None) -> None:
+    outcome.rows_in += rows
+    if coverage:
+        outcome.details[split] = coverage
         outcome.notes.append(
             f"{split}: the answer is derived for {coverage['derived']:.1%} of rows, "
             f"shortlisted for {coverage['shortlisted']:.1%} and first for {coverage['first']:.1%}"

@@ -1,8 +1,9 @@
 """Write the competition's files: one answer for each test row, in order."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from numfill.corpora.records import Headline, Prediction
+from numfill.corpora.records import Headline, Prediction, RowId
 from numfill.corpora.submissions import write_kaggle_csv, write_semeval_json
 from numfill.recipe import Recipe
 from numfill.stages.contract import Outcome, Stage, Workspace
@@ -25,30 +26,41 @@ def _run(work: Workspace) -> Outcome:
     rows_file, predictions_file, ids_file = _reads(work.recipe)
     rows = list(work.read(rows_file, Headline))
     predictions = list(work.read(predictions_file, Prediction))
+    ids, numeric = read_json(work.path(ids_file)), work.recipe.submit.answers == "numeric"
+    return write_submission(work.out, _split(work.recipe), rows, predictions, ids, numeric=numeric)
 
+
+def write_submission(
+    folder: Path,
+    split: str,
+    rows: Sequence[Headline],
+    predictions: Sequence[Prediction],
+    ids: Sequence[RowId],
+    *,
+    numeric: bool,
+) -> Outcome:
+    """`numfill ensemble` writes its submission with this too."""
     # The competition needs an answer in every row, so an empty one is replaced by a guess.
     answers = [
         prediction.answer or fallback_answer(row.news)
         for prediction, row in zip(predictions, rows, strict=True)
     ]
     calculations = [prediction.calculation or "" for prediction in predictions]
-    write_semeval_json(work.out / "submission.json", rows, answers, calculations)
-
-    csv_answers = answers
-    if work.recipe.submit.answers == "numeric":
-        csv_answers = [answer.replace(",", "") for answer in answers]
-    write_kaggle_csv(work.out / "submission.csv", read_json(work.path(ids_file)), csv_answers)
+    write_semeval_json(folder / "submission.json", rows, answers, calculations)
+    csv_answers = [answer.replace(",", "") for answer in answers] if numeric else answers
+    write_kaggle_csv(folder / "submission.csv", ids, csv_answers)
 
     fallbacks = sum(not prediction.answer for prediction in predictions)
-    not_numeric = sum("," in answer or value_of(answer) is None for answer in csv_answers)
+    not_numeric = [answer for answer in csv_answers if "," in answer or value_of(answer) is None]
     notes = []
-    if not work.recipe.data.test:
+    if split != "test":
         notes.append("there is no data.test, so this answers data.eval")
     if fallbacks:
         notes.append(f"{fallbacks} empty answers were replaced by a number from the article")
     if not_numeric:
-        notes.append(f"{not_numeric} answers, such as 9/11, do not convert to a number")
-    details = {"split": _split(work.recipe), "fallbacks": fallbacks, "not_numeric": not_numeric}
+        examples = " and ".join(list(dict.fromkeys(not_numeric))[:2])
+        notes.append(f"{len(not_numeric)} answers, such as {examples}, do not convert to a number")
+    details = {"split": split, "fallbacks": fallbacks, "not_numeric": len(not_numeric)}
     return Outcome(rows_in=len(rows), rows_out=len(rows), details=details, notes=notes)
 
 

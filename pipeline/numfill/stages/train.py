@@ -4,24 +4,28 @@ import logging
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from numfill.corpora.records import Example
+from numfill.corpora.records import Example, Headline
 from numfill.errors import NumfillError
 from numfill.models.prompts import TaskPrompt
-from numfill.models.source import ModelSource, find_model
-from numfill.recipe import Recipe
+from numfill.models.source import find_model
+from numfill.recipe import LoraSettings, Recipe
 from numfill.stages.contract import TRAINING_FILES, Outcome, Stage, Workspace
 from numfill.storage.atomic import atomic_write
 from numfill.storage.json_files import read_records
 from numfill.training.checkpoints import remove_checkpoints
 from numfill.training.job import TrainingJob
+from numfill.training.validation_curve import ValidationCurve
 
 if TYPE_CHECKING:
+    from numfill.models.encoding import PromptEncoder
     from numfill.training.dataset import EncodedDataset
 
 log = logging.getLogger(__name__)
 
 _EXAMPLES = "align/examples.jsonl"
-# These say how and where training runs, not what it learns, so changing them does not retrain.
+_VALIDATION_ROWS, _VALIDATION_SHORTLISTS = "prepare/validation.jsonl", "shortlist/validation.jsonl"
+# These say how and where training runs, so changing them does not retrain. The ranks do change the
+# rows in a step, but their count is not always known beforehand. `_objection` sees to that.
 _NOT_FINGERPRINTED = {
     "checkpoint_steps",
     "log_steps",
@@ -30,12 +34,19 @@ _NOT_FINGERPRINTED = {
     "deepspeed",
     "ranks",
 }
+# The first release had none of these. They count only when used, so its runs stay up to date.
+_VALIDATION_KEYS = {"eval_steps", "keep_best", "patience"}
+_LATER_LORA_KEYS = {"target_modules", "dropout", "merge"}
 
 
 def _reads(recipe: Recipe) -> list[str]:
+    if not recipe.train.enabled:
+        return []
     if recipe.trains_to_choose:
-        return list(TRAINING_FILES)
-    return [_EXAMPLES] if recipe.train.enabled else []
+        training, validation = list(TRAINING_FILES), [_VALIDATION_ROWS, _VALIDATION_SHORTLISTS]
+    else:
+        training, validation = [_EXAMPLES], [_VALIDATION_ROWS]
+    return training + validation if recipe.train.eval_steps else training
 
 
 def _settings(recipe: Recipe) -> dict[str, Any]:
@@ -45,13 +56,42 @@ def _settings(recipe: Recipe) -> dict[str, Any]:
     prompt = asdict(TaskPrompt.load(recipe.prompt))
     if not recipe.maths_sources:
         del prompt["problem"]
-    return recipe.train.model_dump(exclude=_NOT_FINGERPRINTED) | {
+    train = recipe.train
+    settings = train.model_dump(exclude=_NOT_FINGERPRINTED | _VALIDATION_KEYS)
+    if train.eval_steps:
+        settings |= train.model_dump(include=_VALIDATION_KEYS) | {"keep_best": train.keeps_best}
+    return settings | {
         "model": find_model(recipe.model).identity(),
         "prompt": prompt | {"max_tokens": recipe.prompt.max_tokens},
-        "lora": recipe.train.lora.model_dump() if recipe.train.lora.enabled else None,
-        "epochs": None if recipe.train.max_steps else recipe.train.epochs,
+        "lora": _lora_settings(train.lora) if train.lora.enabled else None,
+        "epochs": None if train.max_steps else train.epochs,
         "seed": recipe.seed,
     }
+
+
+def _lora_settings(lora: LoraSettings) -> dict[str, Any]:
+    unused = {key for key in _LATER_LORA_KEYS if getattr(lora, key) == getattr(LoraSettings(), key)}
+    return lora.model_dump(exclude=unused)
+
+
+def _objection(recipe: Recipe, details: dict[str, Any], is_in_place: bool) -> str | None:
+    """A model that was trained on another number of rows in each step is another model."""
+    train = recipe.train
+    if not train.enabled:
+        return None
+    ranks = train.ranks if train.deepspeed else 1
+    # A run keeps its model if the first release trained it, which promised that ranks do not
+    # count. It also does if the recipe leaves the ranks to the machine, as this may be another.
+    if is_in_place and ("rows_per_step" not in details or ranks is None):
+        return None
+    if ranks is None:
+        from numfill.training.distributed.launch import rank_count
+
+        ranks = rank_count(train)
+    trained_on, wanted = train.rows_per_step(details["ranks"]), train.rows_per_step(ranks)
+    if trained_on == wanted:
+        return None
+    return f"it was trained on {trained_on} rows a step, and these ranks give {wanted}"
 
 
 def _check(recipe: Recipe) -> None:
@@ -67,6 +107,7 @@ def _run(work: Workspace) -> Outcome:
     recipe = work.recipe
     if not recipe.train.enabled:
         return Outcome(notes=["switched off: model.name is used as it is"])
+    from numfill.models.encoding import open_encoder
     from numfill.training.distributed.launch import rank_count, train_on_ranks
     from numfill.training.fine_tuning import fine_tune
 
@@ -78,7 +119,9 @@ def _run(work: Workspace) -> Outcome:
         run_name=work.run_dir.name,
         pause_file=work.cluster.pause_file,
     )
-    dataset = _encode(work, job.source)
+    encoder = open_encoder(job.source, recipe.prompt)
+    validation_rows = _encode_validation(work, encoder) if recipe.train.eval_steps else []
+    dataset = _encode(work, encoder)
     if not dataset.rows:
         raise NumfillError(
             f"train: nothing is left to train on (dropped: {dict(dataset.dropped)}). "
@@ -91,22 +134,60 @@ def _run(work: Workspace) -> Outcome:
     if job.is_finished():  # An earlier attempt was stopped between saving and tidying up.
         log.info("train: the model was already saved")
     elif recipe.train.deepspeed:
-        train_on_ranks(job, dataset.rows, work.cluster)
+        train_on_ranks(job, dataset.rows, validation_rows, work.cluster)
     else:
-        fine_tune(job, dataset.rows)
+        fine_tune(job, dataset.rows, validation_rows)
     remove_checkpoints(work.out)
-    return _outcome(job, dataset, rank_count(job.settings, work.cluster.ranks))
+    outcome = _outcome(job, dataset, rank_count(job.settings))
+    if validation_rows:
+        _add_validation(outcome, job, len(validation_rows))
+    return outcome
 
 
-def _encode(work: Workspace, source: ModelSource) -> "EncodedDataset":
-    from numfill.models.encoding import open_encoder
+def _encode(work: Workspace, encoder: "PromptEncoder") -> "EncodedDataset":
     from numfill.training.dataset import encode_choices, encode_examples
 
-    encoder = open_encoder(source, work.recipe.prompt)
     if not work.recipe.trains_to_choose:
         return encode_examples(work.read(_EXAMPLES, Example), encoder)
     shortlisted = work.rows_with_candidates("train")
     return encode_choices(shortlisted, work.recipe.train.hardest_share, encoder)
+
+
+def _encode_validation(work: Workspace, encoder: "PromptEncoder") -> list[Any]:
+    from numfill.training.dataset import encode_validation_choices, encode_validation_questions
+
+    rows: list[Any]
+    if work.recipe.trains_to_choose:
+        rows = encode_validation_choices(work.rows_with_candidates("validation"), encoder)
+    else:
+        headlines, worked = work.read(_VALIDATION_ROWS, Headline), not work.recipe.align.enabled
+        rows = encode_validation_questions(headlines, encoder, worked=worked)
+    if not rows:
+        raise NumfillError(
+            "train.eval_steps: there is no validation row that the model can hold. Give "
+            "data.validation or more training rows, or lower prompt.max_tokens."
+        )
+    return rows
+
+
+def _add_validation(outcome: Outcome, job: TrainingJob, row_count: int) -> None:
+    curve, last_step = (
+        ValidationCurve.of(read_records(job.log_file, dict)),
+        outcome.details["steps"],
+    )
+    best_step = curve.best_step() or last_step
+    kept_step = best_step if job.settings.keeps_best else last_step
+    outcome.details |= {
+        "validation_rows": row_count,
+        "best_step": best_step,
+        "kept_step": kept_step,
+    }
+    if curve.has_stalled(job.settings.patience):
+        outcome.notes.append(f"stopped at step {last_step}, as train.patience ran out")
+    outcome.notes.append(
+        f"the best accuracy on {row_count} validation rows was {curve.accuracies[best_step]:.3f}, "
+        f"at step {best_step}. The saved model is that of step {kept_step}"
+    )
 
 
 def _outcome(job: TrainingJob, dataset: "EncodedDataset", ranks: int) -> Outcome:
@@ -116,6 +197,7 @@ def _outcome(job: TrainingJob, dataset: "EncodedDataset", ranks: int) -> Outcome
         "tokens": dataset.tokens,
         "supervised_tokens": dataset.supervised_tokens,
         "ranks": ranks,
+        "rows_per_step": job.settings.rows_per_step(ranks),
         "steps": last_logged["step"],
         "last_loss": last_logged["loss"],
     }
@@ -135,6 +217,7 @@ STAGE = Stage(
     settings=_settings,
     run=_run,
     check=_check,
+    objection=_objection,
     precious=True,
     resumable=True,
     job_size=lambda recipe: "train" if recipe.train.enabled else "data",

@@ -1,6 +1,7 @@
-"""Write a file so that a crash or a kill never leaves half of it."""
+"""Write a file or a folder so that a crash or a kill never leaves half of it."""
 
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +22,22 @@ def atomic_write(path: Path, *, binary: bool = False) -> Iterator[IO[Any]]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_folder(path: Path) -> Iterator[Path]:
+    """Yield a hidden draft folder, which becomes `path` if the block ends without error.
+
+    `path` must not exist, or must be empty.
+    """
+    path = path.resolve()
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.draft")
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
 
 
 def remove_drafts(folder: Path) -> None:

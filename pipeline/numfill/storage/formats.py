@@ -31,14 +31,23 @@ def _inference_1_to_2(content: dict[str, Any]) -> dict[str, Any]:
     return {"model": content["model"] | {"packing": True}, "inference": content["asking"]}
 
 
+def _inference_2_to_3(content: dict[str, Any]) -> dict[str, Any]:
+    """Version 3 may hold few-shot examples, name a chat API's model, or need an adapter's base."""
+    inference = content["inference"] | {"shots": []}
+    return content | {"inference": inference, "chat_model": None, "adapter_base": None}
+
+
 # JSON files, which hold their version under the key `format`.
 MANIFEST = Format("manifest")
 RANKER = Format("ranker", (_ranker_1_to_2,))
 RERANKER = Format("reranker")
 CHECKPOINT = Format("checkpoint")
-INFERENCE = Format("inference", (_inference_1_to_2,))
+INFERENCE = Format("inference", (_inference_1_to_2, _inference_2_to_3))
 CHOOSER = Format("chooser", (_chooser_1_to_2,))
 METRICS = Format("metrics")
+RECIPE = Format("recipe")
+EXPORT = Format("export")
+ENSEMBLE = Format("ensemble")
 SLURM_JOBS = Format("jobs")
 QNLI_MODEL = Format("qnli model", (_qnli_model_1_to_2,))
 QNLI_METRICS = Format("qnli metrics")
@@ -47,5 +56,6 @@ QNLI_FINDINGS = Format("qnli findings")
 # Journals, whose files are named NAME-vVERSION-DIGEST.jsonl. A step upgrades one entry's value.
 PROBLEM_LABELS = Format("verdicts")
 REPLIES = Format("replies")
+CHAT_REPLIES = Format("chat")
 NLI_SCORES = Format("wording")
 SEARCH_TRIALS = Format("progress")

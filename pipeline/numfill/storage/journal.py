@@ -42,6 +42,8 @@ def _recover_entries(path: Path) -> Iterator[tuple[str, Any]]:
         whole_bytes = 0
         for line in stream:
             if not line.endswith(b"\n"):
+                # Only then is the file cut, since another run may share it and be adding to it.
+                stream.truncate(whole_bytes)
                 break
             whole_bytes += len(line)
             try:
@@ -49,4 +51,3 @@ def _recover_entries(path: Path) -> Iterator[tuple[str, Any]]:
             except (ValueError, TypeError):
                 continue  # The caller will not find this key, and so works its value out again.
             yield key, value
-        stream.truncate(whole_bytes)

@@ -1,5 +1,7 @@
 """The form of a model's reply: writing a worked target, and reading the answer back."""
 
+from collections.abc import Sequence
+
 import regex
 
 from numfill.text.numerals import is_answer, numbers_in
@@ -8,6 +10,15 @@ from numfill.text.solutions import bare_number
 _MARKER = regex.compile(r"\bAnswer\s*:", regex.IGNORECASE)
 _LATEX = regex.compile(r"[\\{^]")
 _CURRENCY_AFTER_SIGN = regex.compile(r"(?<=[-−])\p{Sc}")
+# A reasoning model's thoughts, which may lack either tag.
+_THOUGHTS = regex.compile(r"(?s)^.*</think>|<think>.*")
+_EMPHASIS = regex.compile(r"\*+|`|_{2,}")
+_WORDS_BESIDE_THE_BLANK = 2
+
+
+def reply_token_limit(*, worked: bool) -> int:
+    """The smaller is enough for any number, even with a tokenizer that takes a digit at a time."""
+    return 256 if worked else 16
 
 
 def worked_reply(working: str, answer: str) -> str:
@@ -29,3 +40,33 @@ def answer_in_reply(reply: str, *, worked: bool) -> str:
         return bare_number(whole) or ""
     numbers = numbers_in(_CURRENCY_AFTER_SIGN.sub("", whole))  # So that -$5 is read as -5.
     return numbers[0] if numbers else ""
+
+
+def answer_in_chat_reply(reply: str, around_blank: Sequence[str], *, worked: bool) -> str:
+    """Like `answer_in_reply`, for a model that may think aloud, or repeat the whole headline.
+
+    `around_blank` is the headline's text before its blank, and after it.
+    """
+    reply = _THOUGHTS.sub("", reply)
+    # Markdown's bold marks a chatty reply's answer, among numbers that only explain it.
+    in_bold = (
+        answer_in_reply(text, worked=False) for text in regex.findall(r"\*\*(.+?)\*\*", reply)
+    )
+    plain = _EMPHASIS.sub("", reply)
+    if _MARKER.search(plain):
+        plain = _MARKER.split(plain)[-1]
+        return _in_blank(plain, *around_blank) or answer_in_reply(plain, worked=False)
+    stressed = _in_blank(plain, *around_blank) or next(filter(None, in_bold), "")
+    return stressed or answer_in_reply(plain, worked=worked)
+
+
+def _in_blank(reply: str, before: str, after: str) -> str:
+    """The number that the reply has between the words on either side of the blank, if any."""
+    nearby = _WORDS_BESIDE_THE_BLANK
+    before, after = (
+        " ".join(before.split(" ")[-nearby - 1 :]),
+        " ".join(after.split(" ")[: nearby + 1]),
+    )
+    pattern = rf"{regex.escape(before)}([-\d.,/:]*\d){regex.escape(after)}"
+    found = regex.search(pattern, reply, regex.IGNORECASE)
+    return found[1] if found and is_answer(found[1]) else ""

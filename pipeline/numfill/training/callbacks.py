@@ -1,4 +1,4 @@
-"""What numfill does between Trainer's steps: look after checkpoints, pause, and show progress."""
+"""What numfill does between Trainer's steps: checkpoint, pause, validate and show progress."""
 
 import logging
 from collections.abc import Callable
@@ -9,8 +9,10 @@ import torch
 import transformers
 
 from numfill.progress import progress
-from numfill.training.checkpoints import mark_complete
+from numfill.training.best_weights import BestWeights
+from numfill.training.checkpoints import checkpoint_steps, mark_complete
 from numfill.training.job import TrainingJob
+from numfill.training.validation_curve import ACCURACY, ValidationCurve
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +52,32 @@ class CheckpointCallback(transformers.TrainerCallback):
         return bool(sightings)
 
 
+class ValidationCallback(transformers.TrainerCallback):
+    """Has the validation rows answered, keeps the best step's weights, and stops a stalled run."""
+
+    def __init__(self, job: TrainingJob, eval_steps: int, best_weights: BestWeights) -> None:
+        self._job = job
+        self._eval_steps = eval_steps
+        self._best_weights = best_weights
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        if state.global_step % self._eval_steps == 0 or state.global_step >= state.max_steps:
+            # The loss is logged too, as the accuracy goes on its line of `log.jsonl`.
+            control.should_evaluate = control.should_log = True
+
+    def on_evaluate(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        curve, step = ValidationCurve.of(state.log_history), state.global_step
+        if self._job.settings.keeps_best:
+            if curve.best_step() == step:
+                self._best_weights.save(step)
+            # A run that resumes from a checkpoint needs what was best at that time.
+            resumable = [step, *checkpoint_steps(self._job.folder)]
+            self._best_weights.keep_only({curve.best_step(up_to) or 0 for up_to in resumable})
+        if curve.has_stalled(self._job.settings.patience):
+            # From a checkpoint of this step, a resumed run would train on past it.
+            control.should_training_stop, control.should_save = True, False
+
+
 class ProgressCallback(transformers.TrainerCallback):
     """Shows a progress bar and logs the loss. Close it, even after an error, to remove the bar."""
 
@@ -68,8 +96,9 @@ class ProgressCallback(transformers.TrainerCallback):
             control.should_log = True  # The stage's manifest reports the last step's loss.
 
     def on_log(self, args: Any, state: Any, control: Any, **details: Any) -> None:
-        if "loss" in details["logs"]:
-            log.info("train: step %d, loss %.3f", state.global_step, details["logs"]["loss"])
+        for name, label in (("loss", "loss"), (ACCURACY, "validation accuracy")):
+            if name in details["logs"]:
+                log.info("train: step %d, %s %.3f", state.global_step, label, details["logs"][name])
 
     def close(self) -> None:
         self._open_bar.close()

@@ -17,6 +17,8 @@ log = logging.getLogger(__name__)
 
 _MARKER = "numfill-checkpoint.json"
 _FOLDER_PREFIX = "checkpoint-"
+# The folders of `best_weights.py` start with this.
+BEST_PREFIX = "best-"
 _EARLIER_CHECKPOINTS_KEPT = 1  # It is the fallback, should the newest turn out to be damaged.
 
 
@@ -69,8 +71,12 @@ def latest_complete_checkpoint(folder: Path, layout: str) -> Path | None:
     return None
 
 
+def checkpoint_steps(folder: Path) -> list[int]:
+    return [_step(checkpoint) for checkpoint in _newest_first(folder)]
+
+
 def remove_checkpoints(folder: Path) -> None:
-    for checkpoint in _newest_first(folder):
+    for checkpoint in [*_newest_first(folder), *folder.glob(f"{BEST_PREFIX}*")]:
         _remove(checkpoint)
 
 

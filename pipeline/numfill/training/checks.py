@@ -10,6 +10,7 @@ from numfill.models.weight_files import tensor_files
 from numfill.recipe import TrainSettings
 from numfill.training.arguments import resolve_trackers
 from numfill.training.distributed.deepspeed_config import uses_zero3
+from numfill.training.lora_targets import adaptable_layers, is_lora_target
 
 
 def check_training(source: ModelSource, family: Family, settings: TrainSettings) -> None:
@@ -21,6 +22,8 @@ def check_training(source: ModelSource, family: Family, settings: TrainSettings)
     layers = family.config.get_text_config().num_hidden_layers
     if (settings.frozen_layers or 0) >= layers:
         raise NumfillError(f"train.frozen_layers must be below the model's {layers} layers")
+    if settings.lora.enabled and settings.lora.target_modules:
+        _check_lora_targets(family, settings.lora.target_modules)
     if settings.deepspeed:
         require_extra("deepspeed", "train.deepspeed")
     if uses_zero3(settings):
@@ -29,6 +32,19 @@ def check_training(source: ModelSource, family: Family, settings: TrainSettings)
         # A model that numfill converts needs no check, since the conversion names its tensors.
         if conversion_folder(source) is None:
             _check_weights_match_parameters(source, family)
+
+
+def _check_lora_targets(family: Family, targets: list[str]) -> None:
+    """peft would pass over a misspelt name in silence, so long as another one matched."""
+    model = empty_model(family)
+    adaptable = list(adaptable_layers(model))
+    for target in targets:
+        if not any(is_lora_target(name, [target]) for name in adaptable):
+            names = ", ".join(dict.fromkeys(name.rpartition(".")[2] for name in adaptable))
+            raise NumfillError(
+                f"train.lora.target_modules: the model has no layer `{target}` to adapt. "
+                f"It has: {names}."
+            )
 
 
 def _check_weights_match_parameters(source: ModelSource, family: Family) -> None:

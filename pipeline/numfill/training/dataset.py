@@ -11,7 +11,8 @@ from numfill.corpora.records import Candidate, Example, Headline
 from numfill.models.encoding import EncodedPrompt, PromptEncoder
 from numfill.models.families.masked import MaskedFamily
 from numfill.progress import progress
-from numfill.training.job import ChoiceRow, TrainingRow
+from numfill.text.replies import reply_token_limit
+from numfill.training.job import ChoiceRow, QuestionRow, TrainingRow
 
 ShortlistedHeadline = tuple[Headline, list[Candidate]]
 
@@ -63,7 +64,6 @@ def encode_choices(
     headlines: Sequence[ShortlistedHeadline], hardest_fraction: float, encoder: PromptEncoder
 ) -> EncodedDataset:
     """Rows for `train.objective=choose`, from the headlines that the ranker finds hardest."""
-    family = cast(MaskedFamily, encoder.family)  # `check_training` has matched it to the objective.
     dataset = EncodedDataset(encoder)
     hardest = _hardest(headlines, hardest_fraction)
     if len(hardest) < len(headlines):
@@ -71,20 +71,48 @@ def encode_choices(
     with progress("train: encoding", len(hardest)) as advance:
         for headline, candidates in hardest:
             advance(1)
-            answers = [candidate.answer for candidate in candidates]
-            if headline.answer is None or headline.answer not in answers:
+            row, prompt = _choice_row(headline, candidates, encoder)
+            if row.answer_index is None:
                 dataset.dropped["answer_not_shortlisted"] += 1
                 continue
-            prompt = encoder.encode(headline.news, headline.masked_headline, candidates)
-            row = ChoiceRow(
-                prompt=array("i", prompt.ids),
-                first_token_ids=[family.first_token_ids(answer) for answer in answers],
-                ranker_log_probs=[candidate.log_prob for candidate in candidates],
-                answer_index=answers.index(headline.answer),
-            )
             # The mask holds one token, so each row counts as one supervised token.
             dataset.add(row, prompt, target=[row.first_token_ids[row.answer_index][0]])
     return dataset
+
+
+def _choice_row(
+    headline: Headline, candidates: list[Candidate], encoder: PromptEncoder
+) -> tuple[ChoiceRow, EncodedPrompt]:
+    family = cast(MaskedFamily, encoder.family)  # `check_training` has matched it to the objective.
+    answers = [candidate.answer for candidate in candidates]
+    prompt = encoder.encode(headline.news, headline.masked_headline, candidates)
+    row = ChoiceRow(
+        prompt=array("i", prompt.ids),
+        first_token_ids=[family.first_token_ids(answer) for answer in answers],
+        ranker_log_probs=[candidate.log_prob for candidate in candidates],
+        answer_index=answers.index(headline.answer) if headline.answer in answers else None,
+    )
+    return row, prompt
+
+
+def encode_validation_questions(
+    headlines: Iterable[Headline], encoder: PromptEncoder, *, worked: bool
+) -> list[QuestionRow]:
+    """A row that the model cannot hold is left out."""
+    prompts = ((row, encoder.encode(row.news, row.masked_headline).ids) for row in headlines)
+    return [
+        QuestionRow(ids, row.answer or "", worked)
+        for row, ids in prompts
+        if encoder.family.fits(len(ids), reply_token_limit(worked=worked))
+    ]
+
+
+def encode_validation_choices(
+    headlines: Iterable[ShortlistedHeadline], encoder: PromptEncoder
+) -> list[ChoiceRow]:
+    """A row that the model cannot hold is left out."""
+    rows = (_choice_row(headline, candidates, encoder)[0] for headline, candidates in headlines)
+    return [row for row in rows if encoder.family.fits(len(row.prompt), 1)]
 
 
 def _hardest(

@@ -21,13 +21,23 @@ class ChoiceRow:
     """The token ids of a prompt, and the candidates for its blank.
 
     Each candidate has an entry in `first_token_ids` (the tokens that it can begin with) and one in
-    `ranker_log_probs`. `answer_index` says which candidate is the answer.
+    `ranker_log_probs`. `answer_index` says which candidate is the answer. It is None for a
+    validation row whose answer is not among them.
     """
 
     prompt: Sequence[int]
     first_token_ids: Sequence[Sequence[int]]
     ranker_log_probs: Sequence[float]
-    answer_index: int
+    answer_index: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class QuestionRow:
+    """A validation row for a model that writes its reply. If `worked`, its working comes first."""
+
+    prompt: Sequence[int]
+    answer: str
+    worked: bool
 
 
 @dataclass(frozen=True)

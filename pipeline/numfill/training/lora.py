@@ -1,7 +1,8 @@
-"""LoRA through peft. The adapters are merged at the end, so the result is a plain model."""
+"""LoRA through peft: add the adapters, and at the end merge them or save them alone."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 from typing import Any
 
 import peft
@@ -14,9 +15,24 @@ from numfill.recipe import LoraSettings
 def add_adapters(model: Any, settings: LoraSettings, seed: int) -> Any:
     torch.manual_seed(seed)  # The adapters start at random, before Trainer has set its seed.
     config = peft.LoraConfig(
-        r=settings.rank, lora_alpha=settings.alpha, target_modules="all-linear"
+        r=settings.rank,
+        lora_alpha=settings.alpha,
+        lora_dropout=settings.dropout,
+        target_modules=settings.target_modules or "all-linear",
     )
     return peft.get_peft_model(model, config)
+
+
+def save_adapters(
+    model: Any, folder: Path, weights: dict[str, torch.Tensor], commit: str | None
+) -> None:
+    """`weights` are the trained parameters, by name. `commit` is the base model's on the Hub."""
+    config = model.peft_config["default"]
+    # peft keeps these as a set, whose order would differ from one process to the next.
+    config.target_modules = sorted(config.target_modules)
+    config.revision = commit
+    model.save_pretrained(folder, state_dict=weights, save_embedding_layers=False)
+    (folder / "README.md").unlink(missing_ok=True)  # It is peft's blank form for a model card.
 
 
 def merge_adapters(

@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ from numfill.training.distributed.deepspeed_config import (
     uses_zero3,
     zero_stage,
 )
+from numfill.training.lora_targets import adaptable_layers, is_lora_target
 
 # Each trained parameter has a weight, a gradient, two Adam moments and, in bfloat16, a float32
 # copy. That comes to 16 bytes in either precision.
@@ -37,7 +39,7 @@ class ModelShape:
     vocabulary: int
 
     @classmethod
-    def of(cls, model: Any) -> "ModelShape":
+    def of(cls, model: Any, lora_targets: Sequence[str] = ()) -> "ModelShape":
         """Measure a model, which may be on the meta device and hold no weights."""
         import torch
 
@@ -60,7 +62,9 @@ class ModelShape:
             parameters=count_parameters(model),
             largest_module_parameters=max(map(count_parameters, [head, *first_layers])),
             lora_parameters_per_rank=sum(
-                linear.in_features + linear.out_features for linear in linears
+                sum(layer.weight.shape)
+                for name, layer in adaptable_layers(model).items()
+                if is_lora_target(name, lora_targets)
             ),
             layers=config.num_hidden_layers,
             hidden=config.hidden_size,
@@ -101,13 +105,17 @@ class MemoryModel:
 
     @property
     def disk(self) -> int:
-        """Two checkpoints, a third being written, and the final model."""
+        """Two checkpoints, a third being written, the best weights, and the final model."""
         checkpoint = self.trained * _CHECKPOINT_BYTES_PER_PARAMETER
         if self.settings.deepspeed:
             checkpoint += self.weights  # DeepSpeed also saves its working copy of the weights.
         saved_in_float32 = not (self.settings.deepspeed or self.settings.lora.enabled)
         final_model = self.shape.parameters * 4 if saved_in_float32 else self.weights
-        return 3 * checkpoint + final_model
+        if self.settings.saves_adapter:
+            final_model = self.trained * 4
+        # The best weights as of each of the two checkpoints, the best so far, and a new best.
+        best_weights = 4 * self.trained * (self.width if self.settings.deepspeed else 4)
+        return 3 * checkpoint + final_model + (best_weights if self.settings.keeps_best else 0)
 
     @property
     def activations(self) -> int:

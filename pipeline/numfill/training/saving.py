@@ -1,4 +1,4 @@
-"""Save what training made: a plain model that transformers can load, and the log of its losses."""
+"""Save what training made: a plain model or an adapter, and its log."""
 
 import shutil
 from typing import Any
@@ -8,7 +8,9 @@ import transformers
 from numfill.storage.json_files import write_records
 from numfill.training.distributed.deepspeed_config import uses_zero3
 from numfill.training.job import TrainingJob
+from numfill.training.trained_parameters import TrainedParameters
 from numfill.training.trainers.loss import divergence_error
+from numfill.training.validation_curve import ACCURACY, ValidationCurve
 
 
 def save_results(job: TrainingJob, trainer: transformers.Trainer, tokenizer: Any) -> None:
@@ -20,13 +22,23 @@ def save_results(job: TrainingJob, trainer: transformers.Trainer, tokenizer: Any
         raise divergence_error()
     if is_writer:
         shutil.rmtree(job.model_folder, ignore_errors=True)  # A killed run may have left a part.
-    if uses_zero3(job.settings):
+    if job.settings.saves_adapter:
+        _save_adapter(job, model, is_writer=is_writer)
+    elif uses_zero3(job.settings):
         _save_zero3_model(job, model)
     else:
         _save_unpartitioned_model(job, model, is_writer=is_writer)
     if is_writer:
         tokenizer.save_pretrained(job.model_folder)
         _write_log(job, trainer.state.log_history)
+
+
+def _save_adapter(job: TrainingJob, model: Any, *, is_writer: bool) -> None:
+    from numfill.training.lora import save_adapters
+
+    weights = dict(TrainedParameters(job, model).tensors())
+    if is_writer:
+        save_adapters(model, job.model_folder, weights, job.source.commit)
 
 
 def _save_unpartitioned_model(job: TrainingJob, model: Any, *, is_writer: bool) -> None:
@@ -56,7 +68,10 @@ def _save_zero3_model(job: TrainingJob, model: Any) -> None:
 
 
 def _write_log(job: TrainingJob, history: list[dict[str, float]]) -> None:
+    accuracies = ValidationCurve.of(history).accuracies
+    lines = {int(entry["step"]): entry for entry in history if "loss" in entry}
+    for step, accuracy in accuracies.items():
+        lines[step] = lines[step] | {ACCURACY: accuracy}
     # Entries restored from a checkpoint have sorted keys. Sorting them all gives a resumed run
     # the same file as an uninterrupted one.
-    losses = [dict(sorted(entry.items())) for entry in history if "loss" in entry]
-    write_records(job.log_file, losses)
+    write_records(job.log_file, (dict(sorted(line.items())) for line in lines.values()))

@@ -77,7 +77,7 @@ ENGINES = {
     "endpoint": EngineSpec(
         implementation="endpoint:EndpointEngine",
         selected_by=("endpoint",),
-        abilities=frozenset({Ability.SAMPLE, Ability.CONSTRAIN, Ability.WRITE_WORKING}),
+        abilities=frozenset(Ability) - {Ability.SCORE, Ability.COMPARE_REPLIES},
         remote=True,
     ),
 }

@@ -8,7 +8,7 @@ import torch
 
 from numfill.inference.engine import Decoding, Generation, Options
 from numfill.inference.in_process import InProcessEngine
-from numfill.inference.logits_processors import RowSampler
+from numfill.inference.sampling import RowSampler
 from numfill.models.family import Family
 from numfill.models.packing.lean_layers import use_lean_layers
 from numfill.models.packing.segments import (

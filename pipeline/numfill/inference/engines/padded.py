@@ -9,7 +9,7 @@ import transformers
 
 from numfill.inference.engine import Decoding, Generation, Options, batches_by_length
 from numfill.inference.in_process import InProcessEngine
-from numfill.inference.logits_processors import RowSampler
+from numfill.inference.sampling import RowSampler
 from numfill.models.family import IGNORED, Batch, GenerativeFamily, Prefill, run_model, to_device
 from numfill.models.token_ids import Prompts, common_prefix_length
 
@@ -47,16 +47,15 @@ class PaddedEngine(InProcessEngine[GenerativeFamily]):
     ) -> Iterator[Generation]:
         batch = to_device(self._family.prompt_batch(prompts), self._model.device)
         reply_start = self._family.reply_start(batch["input_ids"].shape[1])
-
-        def allowed_tokens(_row: int, ids: torch.Tensor) -> list[int]:
-            return self._constraint.allowed_after(ids[reply_start:].tolist())
-
+        allowed_tokens = (
+            self._constraint.for_generate(reply_start) if decoding.number_only else None
+        )
         samplers = [RowSampler(prompts, decoding)] if decoding.temperature else []
         output = self._model.generate(
             **batch,
             **cached_inputs,
             max_new_tokens=decoding.max_new_tokens,
-            prefix_allowed_tokens_fn=allowed_tokens if decoding.number_only else None,
+            prefix_allowed_tokens_fn=allowed_tokens,
             logits_processor=transformers.LogitsProcessorList(samplers),
             output_logits=decoding.scored,
             use_cache=True,

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from typing import Any, Self
 
 import torch
@@ -20,6 +21,7 @@ from numfill.models.native import native_source
 from numfill.models.source import ModelSource
 from numfill.models.token_ids import Prompts, common_prefix_length
 from numfill.recipe import VllmSettings
+from numfill.storage.json_files import read_json
 from numfill.text.numerals import REPLY_PATTERN
 
 # vLLM returns nothing until a call ends, so this bounds the work that an interruption loses.
@@ -178,9 +180,18 @@ class VllmEngine:
             with vllm_environment():
                 if self._llm is None:
                     self._llm = self._start_llm()
-                results = self._llm.generate(requests, params[batch], use_tqdm=False)
+                results = self._llm.generate(
+                    requests, params[batch], use_tqdm=False, lora_request=self._lora_request()
+                )
             for result in results:
                 yield result.outputs[0]
+
+    def _lora_request(self) -> Any:
+        if not self._source.adapter:
+            return None
+        from vllm.lora.request import LoRARequest
+
+        return LoRARequest("trained", 1, self._source.adapter)
 
     def _start_llm(self) -> Any:
         free_memory()
@@ -198,7 +209,16 @@ class VllmEngine:
             enable_prefix_caching=True,
             enforce_eager=not torch.cuda.is_available(),
             generation_config="vllm",  # The checkpoint's could turn on sampling or penalties.
+            **_lora_arguments(source.adapter),
         )
+
+
+def _lora_arguments(adapter: str | None) -> dict[str, Any]:
+    if not adapter:
+        return {}
+    rank = read_json(Path(adapter, "adapter_config.json"))["r"]
+    # vLLM takes only certain limits: the powers of two from 8 to 512 are among them.
+    return {"enable_lora": True, "max_lora_rank": max(8, 1 << (rank - 1).bit_length())}
 
 
 def runs_on_gpu(family: Family) -> bool:

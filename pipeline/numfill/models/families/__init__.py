@@ -10,6 +10,7 @@ FAMILIES = (
     "numfill.models.families.seq2seq:Seq2SeqFamily",
     "numfill.models.families.chat:ChatFamily",
     "numfill.models.families.masked:MaskedFamily",
+    "numfill.models.families.base:BaseModelFamily",
 )
 
 

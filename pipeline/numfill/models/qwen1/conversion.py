@@ -1,9 +1,6 @@
 """Write a first-generation Qwen checkpoint as a native one. None of its code is run."""
 
-import shutil
-import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +12,7 @@ from numfill.models.qwen1.layout import native_names, native_settings
 from numfill.models.qwen1.tokenizer import END_OF_TEXT, END_OF_TURN, build_tokenizer
 from numfill.models.weight_files import read_tensor, tensor_files, write_weights
 from numfill.progress import progress
+from numfill.storage.atomic import atomic_folder
 from numfill.storage.json_files import read_json
 
 # Control tokens are numbered after the ordinary ones, so a truncated vocabulary shifts this id.
@@ -33,7 +31,7 @@ def convert(source: Path, destination: Path, *, weights: bool = True) -> None:
     if end_of_text != _FIRST_CONTROL_ID:
         raise NumfillError(f"{source / 'qwen.tiktoken'}: cut off, or not Qwen's own vocabulary")
     config.eos_token_id = end_of_turn
-    with _new_folder(destination) as draft:
+    with atomic_folder(destination) as draft:
         if weights:
             config.dtype = write_weights(draft, _native_tensors(files, shapes))
         config.save_pretrained(draft)
@@ -76,14 +74,3 @@ def _native_tensors(
                 # safetensors refuses to save views that share memory, as chunks do.
                 yield native, part.clone()
             advance(1)
-
-
-@contextmanager
-def _new_folder(destination: Path) -> Iterator[Path]:
-    draft = destination.with_name(f".{destination.name}.{uuid.uuid4().hex[:8]}.draft")
-    draft.mkdir(parents=True)
-    try:
-        yield draft
-        draft.replace(destination)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)

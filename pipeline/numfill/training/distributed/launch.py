@@ -20,7 +20,7 @@ from numfill.recipe import TrainSettings
 from numfill.training.checkpoints import checkpoint_layout, latest_complete_checkpoint
 from numfill.training.distributed.cluster_environment import ClusterEnvironment
 from numfill.training.distributed.job_files import write_job
-from numfill.training.job import TrainingJob, TrainingRow
+from numfill.training.job import QuestionRow, TrainingJob, TrainingRow
 
 _WORKER_MODULE = "numfill.training.distributed.worker"
 # These lie below the ephemeral range, in which any outgoing connection could take the port.
@@ -29,21 +29,24 @@ _POLL_SECONDS = 0.2
 _SECONDS_TO_TERMINATE = 30
 
 
-def rank_count(settings: TrainSettings, cluster_ranks: int | None) -> int:
-    """How many processes train. The count of the Slurm job, if any, overrides the recipe's."""
+def rank_count(settings: TrainSettings) -> int:
+    """How many processes train. In a Slurm job, `Recipe.on_ranks` has set the job's count."""
     if settings.deepspeed is None:
         return 1
-    return cluster_ranks or settings.ranks or torch.cuda.device_count() or 1
+    return settings.ranks or torch.cuda.device_count() or 1
 
 
 def train_on_ranks(
-    job: TrainingJob, rows: Sequence[TrainingRow], cluster: ClusterEnvironment
+    job: TrainingJob,
+    rows: Sequence[TrainingRow],
+    validation_rows: Sequence[QuestionRow],
+    cluster: ClusterEnvironment,
 ) -> None:
     """Train in one process for each rank, and raise `Paused` if they stop before the last step.
 
     Rows and weights are ready before any rank starts, so none times out waiting for another.
     """
-    ranks = rank_count(job.settings, cluster.ranks)
+    ranks = rank_count(job.settings)
     if not cluster.launcher and 0 < torch.cuda.device_count() < ranks:
         raise NumfillError(f"train.ranks={ranks}, but {torch.cuda.device_count()} GPUs are visible")
     # A checkpoint that cannot be continued is refused here, once, and not later by every rank.
@@ -51,7 +54,7 @@ def train_on_ranks(
     # This also converts a first-generation Qwen checkpoint into one that transformers can load.
     native_source(job.source, weights=True).download()
     handover = job.folder / "job"  # The ranks read the job and its rows from here.
-    write_job(handover, job, rows)
+    write_job(handover, job, rows, validation_rows)
     with _rendezvous(cluster) as (host, port):
         command = [sys.executable, "-m", _WORKER_MODULE, str(handover), host, str(port)]
         if cluster.launcher:

@@ -30,8 +30,7 @@ def main() -> None:
 
     _join_process_group(host, int(port))
     try:
-        job, rows = read_job(Path(job_folder))
-        fine_tune(job, rows)
+        fine_tune(*read_job(Path(job_folder)))
     except Paused as pause:
         log.info("%s", pause)
     except NumfillError as error:

@@ -2,15 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import torch
 import transformers
 from torch.utils.data import DataLoader, Dataset
+from transformers.integrations.deepspeed import is_deepspeed_zero3_enabled
 
 from numfill.models.family import IGNORED, Batch
 from numfill.training.trainers.loss import answer_loss
+from numfill.training.trainers.replying import count_right_replies
 from numfill.training.trainers.sampler import EpochSampler
+from numfill.training.validation_curve import ACCURACY
 
 
 class _RowIndices(Dataset[int]):
@@ -41,6 +44,7 @@ class BaseTrainer(transformers.Trainer, ABC):
     ) -> None:
         self._family = family
         self._rows = rows
+        self.validation_rows: Sequence[Any] = ()
         self._row_indices = _RowIndices(len(rows))
         super().__init__(
             model=model,
@@ -53,6 +57,27 @@ class BaseTrainer(transformers.Trainer, ABC):
     @abstractmethod
     def make_batch(self, indices: list[int]) -> Batch:
         """The batch for these rows. Each of its `labels` that is not `IGNORED` counts once."""
+
+    def count_right(self) -> int:
+        """How many of this rank's share of `validation_rows` the model gets right."""
+        return count_right_replies(
+            self.model,
+            self._family,
+            self.validation_rows,
+            self.args,
+            in_lockstep=is_deepspeed_zero3_enabled(),
+        )
+
+    def evaluate(self, *_args: Any, **_kwargs: Any) -> dict[str, float]:
+        """Trainer calls this when a callback asks. It gives the task's accuracy, and not a loss."""
+        cast(Any, self.model).eval()  # Each training step switches it back.
+        right = self.accelerator.gather(torch.tensor([self.count_right()], device=self.args.device))
+        metrics = {ACCURACY: int(right.sum()) / len(self.validation_rows)}
+        self.log(dict(metrics))
+        self.control = self.callback_handler.on_evaluate(
+            self.args, self.state, self.control, metrics
+        )
+        return metrics
 
     def get_train_dataloader(self) -> DataLoader[int]:
         args = self.args

@@ -46,16 +46,28 @@ class ChoiceTrainer(BaseTrainer):
         summed_loss = torch.zeros((), device=model.device)
         mask_log_probs = self._family.mask_log_probs(model, inputs)
         for index, token_log_probs in zip(inputs["labels"].tolist(), mask_log_probs, strict=True):
-            summed_loss = summed_loss + _row_loss(self._rows[index], token_log_probs)
+            row = self._rows[index]
+            summed_loss = summed_loss - _blended_log_probs(row, token_log_probs)[row.answer_index]
         return average_over_step(summed_loss, num_items_in_batch)
 
+    def count_right(self) -> int:
+        """The blend is what this model is trained for, so it is the blend that is scored."""
+        rows, size, right = self.validation_rows, self.args.per_device_train_batch_size, 0
+        for batch in (rows[start : start + size] for start in range(0, len(rows), size)):
+            inputs = self._family.prompt_batch([row.prompt for row in batch])
+            with torch.no_grad():
+                mask_log_probs = self._family.mask_log_probs(self.model, inputs)
+            for row, token_log_probs in zip(batch, mask_log_probs, strict=True):
+                right += int(_blended_log_probs(row, token_log_probs).argmax()) == row.answer_index
+        return right
 
-def _row_loss(row: ChoiceRow, token_log_probs: torch.Tensor) -> torch.Tensor:
-    """Cross-entropy over the row's candidates, given the model's log-probabilities at the mask."""
+
+def _blended_log_probs(row: ChoiceRow, token_log_probs: torch.Tensor) -> torch.Tensor:
+    """One for each of the row's candidates, given the model's log-probabilities at the mask."""
     # A candidate's probability is the sum of those of the tokens that it can begin with.
     model_log_probs = torch.stack(
         [token_log_probs[list(ids)].logsumexp(0) for ids in row.first_token_ids]
     )
     ranker_log_probs = model_log_probs.new_tensor(row.ranker_log_probs)
     blended = _MODEL_WEIGHT * model_log_probs + _RANKER_WEIGHT * ranker_log_probs
-    return -blended.log_softmax(0)[row.answer_index]
+    return blended.log_softmax(0)

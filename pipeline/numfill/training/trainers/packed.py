@@ -39,8 +39,17 @@ class PackedTrainer(BaseTrainer):
         family: Family,
         rows: Sequence[TrainingRow],
     ) -> None:
+        self._padded_attention = model.config._attn_implementation
         use_packed_attention(model)
         super().__init__(model, arguments, family, rows)
+
+    def count_right(self) -> int:
+        """transformers' `generate` writes the replies, and it takes padded batches."""
+        model: Any = self.model
+        model.set_attn_implementation(self._padded_attention)
+        right = super().count_right()
+        use_packed_attention(model)
+        return right
 
     def make_batch(self, indices: list[int]) -> Batch:
         """`labels` holds all the rows' targets, end to end, as the logits will be."""

@@ -1,13 +1,11 @@
-"""Steer decoding: allow only numbers, and sample each row from a seed made for that row."""
+"""Restrict a model's reply to a number, token by token."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import regex
 import torch
 
-from numfill.inference.engine import Decoding
 from numfill.models.family import Family
-from numfill.models.token_ids import Prompts
 from numfill.text.numerals import REPLY_PATTERN
 
 # ▁ and Ġ are how SentencePiece and byte-level vocabularies write a leading space.
@@ -47,24 +45,6 @@ class NumberConstraint:
             self._allowed_after_shape[shape] = allowed
         return self._allowed_after_shape[shape]
 
-
-class RowSampler:
-    """Adds Gumbel noise to the logits, so that taking the largest draws a sample from them.
-
-    transformers would sample a whole batch from one generator, which makes a row's reply depend
-    on the other rows. Here each row has a generator to itself.
-    """
-
-    def __init__(self, prompts: Prompts, decoding: Decoding) -> None:
-        self._temperature = decoding.temperature
-        self._generators = [
-            torch.Generator().manual_seed(decoding.row_seed(prompt)) for prompt in prompts
-        ]
-
-    def __call__(self, _ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
-        vocabulary_size = scores.shape[1]
-        uniform = torch.stack(
-            [torch.rand(vocabulary_size, generator=generator) for generator in self._generators]
-        )
-        gumbel = -torch.log(-torch.log(uniform))
-        return scores / self._temperature + gumbel.to(scores.device)
+    def for_generate(self, reply_start: int) -> Callable[[int, torch.Tensor], list[int]]:
+        """The `prefix_allowed_tokens_fn` for sequences whose replies begin at this index."""
+        return lambda _row, ids: self.allowed_after(ids[reply_start:].tolist())

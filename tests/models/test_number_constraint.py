@@ -1,6 +1,6 @@
 import pytest
 
-from numfill.inference.logits_processors import NumberConstraint
+from numfill.models.number_constraint import NumberConstraint
 from support.models import family_of
 
 

@@ -1,0 +1,81 @@
+"""Many runs as one batch, here or on Slurm. Sweeps and ablations are both made of these.
+
+The runs of a batch are in sibling folders, so each takes the stages that another has finished.
+"""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from numfill.corpora.downloads import download_missing
+from numfill.errors import NumfillError
+from numfill.recipe import Recipe
+from numfill.runs.run_folder import run_dir_of
+from numfill.runs.runner import run_stages
+from numfill.stages.pipeline import inputs_of, needed_stages, stage_of
+from numfill.storage.digests import digest
+from numfill.training.distributed.cluster_environment import ClusterEnvironment
+
+log = logging.getLogger(__name__)
+
+# A table needs each run's score, and no submission.
+TARGETS = ["evaluate"]
+
+
+@dataclass(frozen=True)
+class Member:
+    """One run of a batch."""
+
+    # How the log speaks of it.
+    label: str
+    recipe: Recipe
+    # On Slurm, whether it waits for the whole run before it, and not just for shared stages.
+    follows_previous: bool = False
+
+
+def _refuse_missing_files(batch: Sequence[Member]) -> None:
+    """Settings hash the user's files. This finds a missing one before hours are spent."""
+    for member in batch:
+        download_missing(member.recipe.sources)
+        for stage in needed_stages(member.recipe, TARGETS):
+            stage.settings(member.recipe)
+
+
+def run_batch(
+    command: str, batch: Sequence[Member], cluster: ClusterEnvironment
+) -> Iterator[tuple[Member, NumfillError]]:
+    """Run the members in turn, and yield each that fails. The caller may stop there, or go on."""
+    _refuse_missing_files(batch)
+    for number, member in enumerate(batch, start=1):
+        log.info("%s: run %d of %d: %s", command, number, len(batch), member.label)
+        share_cache(member.recipe)
+        try:
+            run_stages(member.recipe, TARGETS, cluster)
+        except NumfillError as error:
+            yield member, error
+
+
+def share_cache(recipe: Recipe) -> None:
+    """Link the run's `cache/` to its siblings', so that no reply or verdict is worked out twice."""
+    run_dir = run_dir_of(recipe)
+    for folder in (run_dir, run_dir.parent / "cache"):
+        folder.mkdir(parents=True, exist_ok=True)
+    if not (run_dir / "cache").exists():
+        (run_dir / "cache").symlink_to(Path("..", "cache"), target_is_directory=True)
+
+
+def stage_signatures(recipe: Recipe) -> dict[str, str]:
+    """Sibling runs whose signatures agree for a stage will share it.
+
+    Unlike a fingerprint, a signature is known before any earlier stage has run.
+    """
+    signatures: dict[str, str] = {}
+    for stage in needed_stages(recipe, TARGETS):
+        inputs = {name: signatures[stage_of(name)] for name in inputs_of(stage, recipe)}
+        run_dir = run_dir_of(recipe)
+        shared_within = run_dir.parent if stage.shareable else run_dir
+        signatures[stage.name] = digest(
+            str(shared_within), stage.name, stage.settings(recipe), inputs
+        )
+    return signatures

@@ -1,0 +1,129 @@
+"""Get replies for headlines from a chat API. It is sent text, so it needs no tokenizer."""
+
+import logging
+import math
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import asdict, replace
+
+from numfill.corpora.records import BLANK, Candidate, Headline, Reply
+from numfill.errors import NumfillError
+from numfill.inference.api_client import Endpoint, is_too_long
+from numfill.inference.chat_client import REFUSALS, ChatClient, ChatReply
+from numfill.inference.settings import InferenceSettings
+from numfill.models.prompts import Message
+from numfill.progress import progress
+from numfill.recipe import EndpointSettings
+from numfill.storage.digests import digest, seed_from
+from numfill.storage.journal import Journal
+from numfill.text.replies import answer_in_chat_reply
+from numfill.text.shortening import shorten
+
+log = logging.getLogger(__name__)
+
+# The server's tokenizer is unknown, so `prompt.max_tokens` is kept by this estimate for English.
+_CHARACTERS_PER_TOKEN = 4
+_FILTERED_CODES = ("content_filter", "content_policy_violation", "invalid_prompt")
+_NO_REPLY = ChatReply(None, cut=False, prompt_tokens=0, completion_tokens=0)
+
+
+class ChatPredictor:
+    """It answers as `Predictor` does, but the API can neither constrain a reply nor score one."""
+
+    def __init__(self, model: str, settings: InferenceSettings, endpoint: EndpointSettings) -> None:
+        self._model = model
+        self._settings = settings
+        self._endpoint_settings = endpoint
+        Endpoint(endpoint, "infer").close()  # This refuses a missing key before any work starts.
+        if self._article_budget(BLANK) <= 0:
+            raise NumfillError(
+                f"prompt.max_tokens={settings.max_tokens} leaves no room for an article"
+            )
+        self._shots = [
+            replace(shot, text=self._shortened(shot.text, shot.headline)) for shot in settings.shots
+        ]
+
+    def answer(
+        self, rows: Sequence[tuple[Headline, Sequence[Candidate]]], journal: Journal | None = None
+    ) -> tuple[list[Reply], Counter[str]]:
+        """Return a reply for every row, and counts of the tokens and of what went wrong."""
+        counts = Counter[str]()
+        keys, requests = [], {}
+        for row, _ in rows:
+            article = self._shortened(row.news, row.masked_headline)
+            counts["articles_shortened"] += article != row.news
+            messages = self._settings.prompt.messages(article, row.masked_headline, self._shots)
+            keys.append(digest(messages))
+            requests[keys[-1]] = messages
+        results = self._ask_all(requests, journal)
+
+        replies, worked = [], not self._settings.aligned
+        for (row, _), key in zip(rows, keys, strict=True):
+            result = results.get(key, _NO_REPLY)
+            text = result.text or ""
+            answer = answer_in_chat_reply(text, row.masked_headline.split(BLANK), worked=worked)
+            replies.append(Reply(row.id, text, answer))
+            counts["prompts_refused"] += key not in results
+            counts["replies_cut"] += result.cut
+            counts["replies_without_answer"] += not answer
+        for result in results.values():
+            counts["prompt_tokens"] += result.prompt_tokens or 0
+            counts["completion_tokens"] += result.completion_tokens or 0
+            counts["replies_without_usage"] += result.prompt_tokens is None
+        return replies, counts
+
+    def close(self) -> None:
+        """It holds no connection between calls."""
+
+    def _article_budget(self, headline: str) -> int:
+        without_article = [turn["content"] for turn in self._settings.prompt.messages("", headline)]
+        return self._settings.max_tokens - sum(_estimate_tokens(without_article))
+
+    def _shortened(self, article: str, headline: str) -> str:
+        budget = self._article_budget(headline)
+        fits = _estimate_tokens([article])[0] <= budget
+        return article if fits else shorten(article, headline, budget, _estimate_tokens)
+
+    def _ask_all(
+        self, requests: dict[str, list[Message]], journal: Journal | None
+    ) -> dict[str, ChatReply]:
+        """A prompt that the server turns down gets no result, and is sent again next time."""
+        saved = journal.entries if journal else {}
+        results = {key: ChatReply(**saved[key]) for key in requests if key in saved}
+        pending = [key for key in requests if key not in results]
+        if results:
+            log.info("infer: %d replies are cached, and %d are to ask", len(results), len(pending))
+        with (
+            closing(Endpoint(self._endpoint_settings, "infer")) as endpoint,
+            progress("infer", len(requests), len(results)) as advance,
+        ):
+            client = ChatClient(endpoint, self._model)
+            for index, result in endpoint.map(
+                lambda key: self._ask(client, requests[key]), pending
+            ):
+                if result:
+                    results[pending[index]] = result
+                    if journal:
+                        journal.add({pending[index]: asdict(result)})
+                advance(1)
+        if ignored := sorted(client.rejected_options - {"max_tokens"}):
+            log.warning("infer: the model takes no %s, so replies may vary", " or ".join(ignored))
+        return results
+
+    def _ask(self, client: ChatClient, messages: list[Message]) -> ChatReply | None:
+        decoding = self._settings.decoding
+        options = {"max_tokens": decoding.max_new_tokens, "temperature": decoding.temperature}
+        if decoding.temperature:
+            options["seed"] = seed_from(decoding.seed, messages) % 2**31
+        try:
+            return client.ask(messages, **options)
+        except REFUSALS as error:
+            # Any other complaint is about the settings, and would come back for every row.
+            if is_too_long(error) or error.code in _FILTERED_CODES:
+                return None
+            raise
+
+
+def _estimate_tokens(texts: list[str]) -> list[int]:
+    return [math.ceil(len(text) / _CHARACTERS_PER_TOKEN) for text in texts]
