@@ -111,9 +111,27 @@ def test_ablations_queue_as_one_chain_without_jobs_for_shared_stages(numfill, qu
     names = [line.split()[2] for line in numfill("ablate", *quick, "--site", site).out.splitlines()]
     assert (names.count("train:"), names.count("infer:"), names.count("evaluate:")) == (6, 7, 8)
     waits = slurm("squeue", "-h", "--sort=i", "--format=%i %E").split()
-    assert [wait.partition("(")[0] for wait in waits[3::2]] == [
-        f"afterok:{job}" for job in waits[:-2:2]
-    ]
+    assert all(
+        f"afterok:{job}(" in wait for job, wait in zip(waits[::2], waits[3::2], strict=False)
+    )
     assert "still has jobs" in numfill("ablate", *quick, "--site", site, code=2).err
     assert numfill("ablate", *quick, "--cancel").out == f"cancelled {len(names)} jobs\n"
     wait_until(lambda: not slurm("squeue", "-h"), lambda: slurm("squeue"), 120)
+
+
+def test_a_sweeps_runs_wait_only_for_what_they_share(numfill, quick):
+    site = save("site.yaml", SITE | {"train": SMALL})
+    command = ["sweep", *quick, "discover.enabled=false", "postprocess.mode=none", "--site", site]
+    command += ["--vary", "train.learning_rate=[0.01, 0.02]"]
+    jobs = [line.split()[1:3] for line in numfill(*command).out.splitlines()]
+    (align,) = (job for job, name in jobs if name == "align:")
+    trainings = [job for job, name in jobs if name == "train:"]
+    waits = slurm("squeue", "-h", "--format=%E", f"--jobs={trainings[1]}")
+    assert (f"afterok:{align}(" in waits, f"afterok:{trainings[0]}(" in waits) == (True, False)
+
+    def logs():
+        return "".join(path.read_text() for path in Path("runs").glob("**/slurm/*.log"))
+
+    wait_until(lambda: not slurm("squeue", "-h"), logs)
+    done = numfill(*command)
+    assert (done.ran, len(done.out.splitlines())) == ([], 4), logs()

@@ -11,8 +11,8 @@ import pytest
 from numfill.inference.engine import Decoding
 from numfill.inference.engines.vllm import VllmEngine
 from numfill.recipe import VllmSettings
-from support.files import SAMPLE, lines, load, manifest, save
-from support.models import CHAT_MODEL, family_of, source_of
+from support.files import SAMPLE, headline, lines, load, manifest, save
+from support.models import BASE_MODEL, CHAT_MODEL, family_of, source_of
 
 pytestmark = pytest.mark.usefixtures("with_vllm")
 
@@ -137,3 +137,38 @@ def test_discovery_runs_against_the_server(numfill, server):
     found = manifest("discover")["details"]["sources"]["gsm8k.jsonl"]
     assert found["classed"] > 0
     assert found["classed"] + found["unlabelled"] == 6
+
+
+def test_the_chat_engine_asks_what_transformers_is_asked(numfill, tuned, server):
+    rows = save("few.json", load(tuned[1].parent / "dev.json")[:3])
+    short = save("short.json", [headline(number) for number in range(3)])
+    settings = [*tuned[0], f"data.train={short}", "prompt.shots=2", "postprocess.mode=grounded"]
+    settings += [f"data.eval={save('eval.json', [headline(7)])}", f"data.test={rows}"]
+    settings += ["infer.max_new_tokens=6"]
+    numfill("infer", *settings, "infer.constrain=false", "run_dir=local")
+    chat = ["infer.engine=chat", f"infer.endpoint.base_url={server}", "infer.served_model=tuned"]
+    numfill("run", *settings, *chat, "run_dir=chat")
+    assert replies("chat") == replies("local")
+    assert replies("chat")[0].isdecimal()
+    counts = manifest("infer", "chat")["details"]
+    assert counts["prompt_tokens"] > 4 * 200 > counts["completion_tokens"] > 4
+    assert lines("chat/postprocess/eval.jsonl")[0]["calculation"]
+
+    long = save("long.json", [headline(0, news="It sold 31.1 tons. " * 400)])
+    numfill("infer", "chat", f"data.test={long}", "prompt.max_tokens=9000")
+    assert manifest("infer", "chat")["details"]["prompts_refused"] == 1
+
+
+def test_vllm_runs_a_base_model_with_an_adapter_as_transformers_does(numfill, monkeypatch):
+    monkeypatch.setenv("VLLM_ENABLE_V1_MULTIPROCESSING", "0")
+    settings = ["demo", f"model.name={BASE_MODEL}", "discover.enabled=false", "data.test="]
+    settings += [f"data.eval={save('eval.json', load(SAMPLE / 'eval.json')[:4])}"]
+    settings += ["data.validation_rows=0", "shortlist.size=3", "prompt.max_tokens=96"]
+    settings += ["train.lora.enabled=true", "train.lora.merge=false", "train.lora.rank=4"]
+    settings += ["train.max_steps=4", "train.learning_rate=0.002"]
+    numfill("infer", *settings, "infer.engine=transformers", "run_dir=runs/reference")
+    numfill_process("infer", *settings, "infer.engine=vllm", "run_dir=runs/vllm")
+    ours, theirs = (lines(f"runs/{name}/infer/eval.jsonl") for name in ("vllm", "reference"))
+    assert [row["reply"] for row in ours] == [row["reply"] for row in theirs]
+    for row, reference in zip(ours, theirs, strict=True):
+        assert row["scores"] == pytest.approx(reference["scores"], abs=0.05)

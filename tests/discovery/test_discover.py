@@ -1,16 +1,14 @@
 """The endpoint is a loopback server that can be told to fail."""
 
-import json
 import threading
 import time
-from http.server import BaseHTTPRequestHandler
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 from numfill.discovery.prompt import DiscoverPrompt
 from numfill.shipped import locate
+from support.chat_server import question, refusal, reply, start_chat_server
 from support.files import RUN, lines, manifest, save
 from support.models import CHAT_MODEL
 
@@ -25,37 +23,15 @@ PROBLEMS = [
 ]
 
 
-def reply(content):
-    return 200, {"choices": [{"index": 0, "message": {"role": "assistant", "content": content}}]}
-
-
-def refusal(status, message, **fields):
-    return status, {"error": {"message": message, **fields}}
-
-
-def question(body):
-    return body["messages"][-1]["content"]
-
-
 @pytest.fixture
 def endpoint(serve, monkeypatch):
-    """Set `fault` to a function of a request's body that gives a response, or None."""
     words = DiscoverPrompt.load(PROMPT).reply_words
-    state = SimpleNamespace(bodies=[], keys=set(), fault=lambda body: None)
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            state.bodies.append(body)
-            state.keys.add(self.headers["Authorization"])
-            label = "application" if "buys" in question(body) else "calculation"
-            status, content = state.fault(body) or reply(f"{words[label].title()}.")
-            self.send_response(status)
-            self.send_header("Content-Type", "application/json")
-            self.send_header("Retry-After", "0")
-            self.end_headers()
-            self.wfile.write(json.dumps(content).encode())
+    def classify(body):
+        label = "application" if "buys" in question(body) else "calculation"
+        return reply(f"{words[label].title()}.")
 
+    state = start_chat_server(serve, classify)
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     state.command = [
         "discover",
@@ -65,7 +41,7 @@ def endpoint(serve, monkeypatch):
         "discover.model=served",
         "discover.max_problems=null",
         "discover.endpoint.concurrency=1",
-        f"discover.endpoint.base_url={serve(Handler)}/v1",
+        f"discover.endpoint.base_url={state.url}",
     ]
     return state
 

@@ -4,7 +4,8 @@ from collections import Counter
 import pytest
 
 from numfill.errors import PAUSED_EXIT
-from numfill.experiments.ablation import RUNGS, inherited_stages, make_ladder
+from numfill.experiments.ablation import RUNGS, make_ladder
+from numfill.experiments.batch import stage_signatures
 from numfill.runs.recipe_files import load_recipe
 from support.files import RUN, SAMPLE, lines, load, manifest, save
 
@@ -20,6 +21,16 @@ def small(quick):
 def table(name):
     with (FOLDER / name).open() as stream:
         return {row["rung"]: row for row in csv.DictReader(stream)}
+
+
+def inherited_stages(ladder):
+    """For each rung, the stages that an earlier one is known beforehand to make."""
+    inherited, made = {}, set()
+    for rung, recipe in ladder.items():
+        signatures = stage_signatures(recipe)
+        inherited[rung.name] = [name for name, key in signatures.items() if key in made]
+        made.update(signatures.values())
+    return inherited
 
 
 def test_each_rung_differs_from_its_parent_in_one_strategy():
@@ -46,11 +57,11 @@ def test_each_rung_differs_from_its_parent_in_one_strategy():
 def test_the_stages_that_a_rung_inherits_follow_from_their_declarations(small):
     ladder = make_ladder(load_recipe(small[0], small[1:]), seed=0)
     data_stages = ["prepare", "discover", "augment", "align"]
-    assert {rung.name: inherited_stages(ladder, rung) for rung in RUNGS} == {
+    assert inherited_stages(ladder) == {
         "base": [],
         "prompt": data_stages,
         "application": [],
-        "calculation": [],
+        "calculation": ["prepare"],
         "augment": data_stages[:2],
         "align": data_stages[:3],
         "nearest": [*data_stages, "train", "infer"],
@@ -70,10 +81,10 @@ def test_the_ladder_shares_stages_resumes_and_gives_three_tables(numfill, small)
     ran = Counter(first.ran)
     assert (ran["prepare"], ran["discover"], ran["shortlist"]) == (2, 3, 1)
     assert (ran["train"], ran["infer"]) == (6, 7)
-    logs_by_rung = first.err.split("ablate: seed")[1:]
+    logs_by_rung = first.err.split("ablate: run")[1:]
     ladder = make_ladder(load_recipe(small[0], small[1:]), seed=0)
     for rung, log in zip(RUNGS, logs_by_rung, strict=True):
-        for stage in inherited_stages(ladder, rung):
+        for stage in inherited_stages(ladder)[rung.name]:
             assert f"{stage}: reused" in log
     (verdicts,) = FOLDER.glob("seed-0/cache/verdicts-*")
     assert len(lines(verdicts)) == 12

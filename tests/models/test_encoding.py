@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+import transformers
 
 from numfill.errors import NumfillError
 from numfill.models.encoding import open_encoder
@@ -95,10 +96,20 @@ def test_an_impossible_budget_is_refused(tiny_chat, budget, cause):
         encoder_of(tiny_chat, budget)
 
 
-def test_a_model_without_a_template_is_refused_before_any_stage(
-    numfill, quick, tiny_chat, tmp_path
-):
-    model = with_template(tiny_chat, tmp_path / "m", "")
+def test_a_model_of_no_known_family_is_refused_before_any_stage(numfill, quick, tiny_chat):
+    model = shutil.copytree(tiny_chat, "vision")
+    transformers.ViTConfig().save_pretrained(model)
     result = numfill("run", *quick, f"model.name={model}", code=2)
     assert "a chat model with a chat template" in result.err
     assert result.ran == []
+
+
+def test_examples_that_overflow_the_window_or_cannot_be_followed_are_refused(
+    numfill, quick, tiny_masked
+):
+    settings = [*quick, "train.enabled=false", "postprocess.mode=none", "prompt.shots=20"]
+    refused = numfill("infer", *settings, "prompt.max_tokens=7000", code=2)
+    assert "Lower prompt.shots or prompt.max_tokens" in refused.err
+    masked = [f"model.name={tiny_masked}", "prompt.max_tokens=128"]
+    assert "cannot follow examples" in numfill("infer", *settings, *masked, code=2).err
+    assert "has only" in numfill("infer", *settings, "data.max_train_rows=3", code=2).err

@@ -1,9 +1,11 @@
+import logging
+
 import pytest
 import torch
 import transformers
 
 from numfill.models.loading import computes_in_bfloat16, load_model, load_weights
-from support.models import family_of, source_of
+from support.models import T5_MODEL, family_of, source_of
 
 
 def test_t5s_gelu_is_replaced_by_torchs_equal_one(tiny_t5):
@@ -30,3 +32,11 @@ def test_progress_bars_are_hidden_only_while_numfill_loads(tiny_chat, capfd):
     assert "Loading weights" not in capfd.readouterr().err
     transformers.AutoModelForCausalLM.from_pretrained(tiny_chat)
     assert "Loading weights" in capfd.readouterr().err
+
+
+def test_flan_t5_loads_without_a_warning_about_tied_weights(caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("transformers"), "propagate", True)
+    load_model(source_of(T5_MODEL), family_of(T5_MODEL), torch.float32)
+    assert "tied weights" not in caplog.text
+    transformers.AutoModelForSeq2SeqLM.from_pretrained(T5_MODEL)
+    assert "tied weights" in caplog.text

@@ -17,6 +17,9 @@ from support.files import ROOT
         ("train.epoch=2", "unknown key `train.epoch`. Did you mean `train.epochs`?"),
         ("trian.epochs=2", "Did you mean `train.epochs`?"),
         ("learning_rate=1", "Did you mean `train.learning_rate`?"),
+        ("train.lr=1", "the command line: unknown key `train.lr`. Did you mean `train.learning_r"),
+        ("train.patience=2", "demo with your overrides: `train`: train.keep_best and train.pat"),
+        ("prompt.shots=2", "Set train.enabled=false"),
         ("train.epochs=-1", "`train.epochs`: Input should be greater than 0"),
         ("augment=false", "such as `augment.enabled`"),
         ("postprocess.mode=near", "'nearest' or 'grounded'"),
@@ -58,6 +61,9 @@ def test_a_recipe_file_that_a_user_wrote(numfill):
     Path("mine.yaml").write_text(text)
     recipe = load_recipe("mine.yaml")
     assert (recipe.run_dir, recipe.model.name, recipe.data.train) == ("runs/mine", "m", ["a.json"])
+    Path("mine.yaml").write_text(text + "seed: x\n")
+    errors = numfill("show", "mine.yaml", "train.epochs=x", code=2).err.splitlines()
+    assert [line.split(": `")[0] for line in errors] == ["numfill: mine.yaml", "the command line"]
     Path("mine.yaml").write_text(text + "data:\n  test: c.json\n")
     assert (
         "line 6: not valid YAML: `data` is given twice" in numfill("run", "mine.yaml", code=2).err
@@ -80,6 +86,5 @@ def test_a_deepspeed_config_needs_a_stage(stage):
 
 def test_the_docs_list_exactly_the_keys():
     page = (ROOT / "docs" / "recipes.md").read_text(encoding="utf-8")
-    assert set(re.findall(r"^\| `([a-z_.]+)` \|", page.split("## Keys")[1], re.M)) == set(
-        recipe_keys()
-    )
+    listed = re.findall(r"^\| `([a-z_.]+)` \|", page.split("## Keys")[1], re.M)
+    assert set(listed) == {"extends", *recipe_keys()}

@@ -34,6 +34,7 @@ def test_a_model_learns_answers_and_they_reach_the_submission(numfill, tiny_mode
     metrics = load(RUN / "evaluate/metrics.json")
     assert (metrics["correct"], metrics["before_postprocess"]["correct"]) == (2, 3)
     assert "fixed 0 answers and broke 1" in result.out
+    assert "2 answers, such as 1,500 and 9/11, do not convert" in result.out
     assert "there is no data.test, so this answers data.eval" in result.out
     submission = RUN / "submit/submission.csv"
     assert submission.read_text() == 'ID,Pred\n0,31.1\n1,"1,500"\n2,9/11\n'

@@ -21,7 +21,12 @@ JSON_FILES = {
     formats.QNLI_FINDINGS: "*/report/metrics.json",
 }
 # Formats that the first release did not have, as the release that added each one wrote it.
-LATER_FILES = {formats.RERANKER: "later/reranker.json"}
+LATER_FILES = {
+    formats.RERANKER: "later/reranker.json",
+    formats.RECIPE: "later/numfill-recipe.json",
+    formats.EXPORT: "later/numfill-export.json",
+    formats.ENSEMBLE: "later/ensemble.json",
+}
 EVERY_FORMAT = {name: value for name, value in vars(formats).items() if isinstance(value, Format)}
 
 
@@ -32,7 +37,7 @@ def test_every_format_has_a_released_file_that_can_be_upgraded(stored_as):
     elif stored_as in LATER_FILES:
         upgraded = [stored_as.read(FORMAT1.parent / LATER_FILES[stored_as])]
     else:
-        journals = RUNS.rglob(f"{stored_as.name}-v1-*.jsonl")
+        journals = FORMAT1.parent.rglob(f"{stored_as.name}-v1-*.jsonl")
         upgraded = [stored_as.upgrade(value, 1) for path in journals for _, value in lines(path)]
     assert upgraded, "add a file in this format to tests/released/"
     assert all(upgraded)

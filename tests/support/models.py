@@ -6,6 +6,7 @@ from numfill.models.source import find_model
 from numfill.recipe import InferStageSettings, ModelSettings, VllmSettings
 
 CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+BASE_MODEL = "HuggingFaceTB/SmolLM2-135M"
 T5_MODEL = "google/flan-t5-small"
 MASKED_MODEL = "FacebookAI/roberta-base"
 

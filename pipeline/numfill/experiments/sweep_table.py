@@ -64,9 +64,7 @@ def best_setting(settings: Sequence[Setting]) -> Setting | None:
         return [round(fmean(each), 9) for each in (setting.accuracies("validation"), alone)]
 
     if len({frozenset(map(_validation_rows, setting.run_dirs)) for setting in scored}) > 1:
-        log.warning(
-            "warning: the settings had different validation rows to pick the best by"
-        )
+        log.warning("warning: the settings had different validation rows")
     return max(scored, key=merit, default=None)
 
 

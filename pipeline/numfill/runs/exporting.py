@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from numfill.corpora.formats.yaml_files import dump_yaml, read_yaml_mapping
+from numfill.corpora.formats.yaml_files import dump_yaml
 from numfill.errors import NumfillError
 from numfill.models.source import find_unchanged_model
 from numfill.recipe import ModelSettings
@@ -112,8 +112,8 @@ def _portable(
 
 def _write_card(run_dir: Path, draft: Path, name: str, metrics: dict[str, Any]) -> None:
     recipe = None
-    if (scored_recipe := run_dir / "evaluate" / EXPORTED_RECIPE).is_file():
-        recipe = read_yaml_mapping(scored_recipe)
+    if (scored_recipe := run_dir / "evaluate" / "recipe.json").is_file():
+        recipe = formats.RECIPE.read(scored_recipe)["recipe"]
         # The folders of this machine mean nothing to a reader, and may name its user.
         change_paths(recipe, lambda path: Path(path).name if Path(path).is_absolute() else path)
         with atomic_write(draft / EXPORTED_RECIPE) as out:

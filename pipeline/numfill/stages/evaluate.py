@@ -4,7 +4,6 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from numfill.corpora.formats.yaml_files import dump_yaml
 from numfill.corpora.records import Headline, Prediction
 from numfill.recipe import Recipe
 from numfill.report.calibration import score_confidence
@@ -45,8 +44,7 @@ def _run(work: Workspace) -> Outcome:
     shown = "eval" if metrics["eval"]["total"] else "validation"
     _write_report(work, shown, metrics[shown], gold[shown], predictions[shown])
     # `export` takes this, as the recipe that the run remembers may be changed after these figures.
-    with atomic_write(work.out / "recipe.yaml") as out:
-        out.write(dump_yaml(_shown_recipe(work.recipe)))
+    formats.RECIPE.write(work.out / "recipe.json", {"recipe": _shown_recipe(work.recipe)})
     total = sum(map(len, gold.values()))
     return Outcome(total, total)
 

@@ -47,7 +47,10 @@ def answer_in_chat_reply(reply: str, around_blank: Sequence[str], *, worked: boo
 
     `around_blank` is the headline's text before its blank, and after it.
     """
-    reply = _THOUGHTS.sub("", reply)
+    before, after = around_blank
+    # A headline that is quoted with its blank still in it holds only numbers that are no answer.
+    quoted = rf"{regex.escape(before)}_+{regex.escape(after)}"
+    reply = regex.sub(quoted, " ", _THOUGHTS.sub("", reply), flags=regex.IGNORECASE)
     # Markdown's bold marks a chatty reply's answer, among numbers that only explain it.
     in_bold = (
         answer_in_reply(text, worked=False) for text in regex.findall(r"\*\*(.+?)\*\*", reply)
@@ -55,8 +58,8 @@ def answer_in_chat_reply(reply: str, around_blank: Sequence[str], *, worked: boo
     plain = _EMPHASIS.sub("", reply)
     if _MARKER.search(plain):
         plain = _MARKER.split(plain)[-1]
-        return _in_blank(plain, *around_blank) or answer_in_reply(plain, worked=False)
-    stressed = _in_blank(plain, *around_blank) or next(filter(None, in_bold), "")
+        return _in_blank(plain, before, after) or answer_in_reply(plain, worked=False)
+    stressed = _in_blank(plain, before, after) or next(filter(None, in_bold), "")
     return stressed or answer_in_reply(plain, worked=worked)
 
 

@@ -1,0 +1,55 @@
+from pathlib import Path
+
+import pytest
+
+from numfill.corpora.records import Prediction
+from numfill.experiments.ensemble import join
+from support.files import SAMPLE, lines, load
+
+
+@pytest.mark.parametrize(
+    ("answers", "by_vote", "by_confidence"),
+    [
+        ([("1", 0.9), ("2", 0.2), ("2", 0.3)], "2", "1"),
+        ([("1", 0.4), ("2", 0.6)], "2", "2"),
+        ([("1", 0.5), ("2", 0.5)], "1", "1"),
+        ([("", 0), ("", 0), ("7", 0.1)], "7", "7"),
+        ([("", 0), ("", 0)], "", ""),
+    ],
+)
+def test_votes_confidence_and_ties(answers, by_vote, by_confidence):
+    predictions = [Prediction(0, answer, "", None, [], sureness) for answer, sureness in answers]
+    assert join(predictions, "vote").answer == by_vote
+    assert join(predictions, "confidence").answer == by_confidence
+
+
+def test_runs_are_joined_into_a_scored_submission(numfill, quick):
+    settings = [*quick, "train.enabled=false", "postprocess.mode=grounded"]
+    numfill("run", *settings, "run_dir=runs/a")
+    numfill("postprocess", *settings, "run_dir=runs/b", "shortlist.size=4")
+    numfill("postprocess", *settings, "run_dir=runs/random", "postprocess.mode=none")
+    command = ["ensemble", "runs/random", "runs/a", "runs/b", "--output", "joined"]
+    printed = numfill(*command).out
+
+    record = load("joined/ensemble.json")
+    assert record["correct"] == load("runs/a/evaluate/metrics.json")["correct"]
+    assert record["runs"]["runs/random"]["correct"] < record["correct"]
+    assert f"the ensemble, by vote: {record['accuracy']:.3f}" in printed
+    assert (
+        Path("joined/submission.csv").read_text()
+        == Path("runs/a/submit/submission.csv").read_text()
+    )
+    assert (
+        numfill("score", "joined/eval.jsonl", SAMPLE / "eval.json", "--json").rows[0]["correct"]
+        == record["correct"]
+    )
+    numfill(*command, "--method", "confidence")
+    assert (load("joined/ensemble.json")["method"], len(lines("joined/test.jsonl"))) == (
+        "confidence",
+        12,
+    )
+
+    assert "holds other files" in numfill(*command[:-1], "runs/a", code=2).err
+    assert "two runs or more" in numfill("ensemble", "runs/a", "runs/a/", "--output=x", code=2).err
+    numfill("postprocess", "runs/b", "data.test=")
+    assert "answered different rows as data.test" in numfill(*command, code=2).err

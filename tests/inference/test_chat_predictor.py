@@ -1,0 +1,115 @@
+"""`infer.engine=chat` and its faults. tests/cluster runs it against a real vLLM server."""
+
+from pathlib import Path
+
+import pytest
+
+from numfill.text.replies import answer_in_chat_reply
+from support.chat_server import question, refusal, reply, start_chat_server
+from support.files import RUN, SAMPLE, headline, lines, load, manifest, save
+
+KEY = "sk-test-0123456789"
+USAGE = {"prompt_tokens": 100, "completion_tokens": 7}
+
+
+@pytest.fixture
+def api(serve, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    state = start_chat_server(serve, lambda _: reply("It is **31**.", usage=USAGE))
+    rows = save("eval.json", [headline(number) for number in range(4)])
+    state.settings = ["demo", "model.name=no/such-model", "train.enabled=false", "data.test="]
+    state.settings += [f"data.eval={rows}", "data.validation_rows=0", "postprocess.mode=none"]
+    state.settings += ["infer.engine=chat", f"infer.endpoint.base_url={state.url}"]
+    state.settings += ["infer.endpoint.concurrency=1"]
+    return state
+
+
+def test_few_shot_replies_are_counted_grounded_and_given_for_new_rows(numfill, api):
+    result = numfill("run", *api.settings, "prompt.shots=2", "postprocess.mode=grounded")
+    first, *_, last = api.bodies
+    roles = [turn["role"] for turn in first["messages"]]
+    assert roles == ["system", "user", "assistant", "user", "assistant", "user"]
+    assert first["messages"][:-1] == last["messages"][:-1]
+    shown, answer = (turn["content"] for turn in first["messages"][1:3])
+    (source,) = (row for row in load(SAMPLE / "train.json") if row["masked headline"] in shown)
+    assert answer == str(source["ans"])
+    assert (first["model"], first["temperature"]) == ("no/such-model", 0)
+    assert "400 tokens were sent" in result.err
+    assert manifest("infer")["details"]["completion_tokens"] == 28
+    grounded = lines(RUN / "postprocess/eval.jsonl")[0]
+    assert (grounded["before"], "(31.1" in grounded["calculation"]) == ("31", True)
+
+    numfill("predict", RUN, save("new.json", [headline(9)]))
+    assert "Farm 9" in question(api.bodies[-1])
+    assert api.bodies[-1]["messages"][:-1] == first["messages"][:-1]
+    numfill("infer", RUN, "seed=1")
+    assert api.bodies[-1]["messages"][:-1] != first["messages"][:-1]
+
+
+def test_a_spent_quota_keeps_the_replies_and_no_secret_is_stored(numfill, api):
+    spent = refusal(429, f"No quota for {KEY}", code="insufficient_quota")
+    api.fault = lambda body: spent if "Farm 2" in question(body) else None
+    address = api.url.replace("//", "//me:hunter2@")
+    stopped = numfill("run", *api.settings, f"infer.endpoint.base_url={address}", code=2)
+    assert (len(api.bodies), KEY in stopped.err) == (3, False)
+    api.fault = lambda _: None
+    assert "2 replies are cached" in numfill("run", RUN).err
+    assert (len(api.bodies), manifest("infer")["details"]["prompt_tokens"]) == (5, 400)
+    stored = b"".join(path.read_bytes() for path in Path("runs").rglob("*") if path.is_file())
+    assert (KEY.encode() in stored, b"hunter2" in stored) == (False, False)
+    assert "behind a chat API" in numfill("export", RUN, "out", code=2).err
+    assert not list(Path().glob("*out*"))
+
+
+def test_one_rows_trouble_is_counted_and_a_bad_setting_stops_the_run(numfill, api):
+    faults = {
+        "Farm 0": refusal(400, "over the maximum context length"),
+        "Farm 1": refusal(400, "no", code="content_filter"),
+        "Farm 2": reply(None),
+    }
+
+    def fault(body):
+        if rejected := {"max_tokens", "temperature"} & set(body):
+            return refusal(400, f"Unsupported parameter: {min(rejected)}")
+        return next((each for name, each in faults.items() if name in question(body)), None)
+
+    api.fault = fault
+    assert "takes no temperature" in numfill("infer", *api.settings).err
+    assert [row["answer"] for row in lines(RUN / "infer/eval.jsonl")] == ["", "", "", "31"]
+    details = manifest("infer")["details"]
+    assert (details["prompts_refused"], details["replies_without_usage"]) == (2, 1)
+    assert api.bodies[-1]["max_completion_tokens"] == 64
+    api.fault = lambda _: refusal(400, "System role not supported")
+    assert "System role" in numfill("infer", *api.settings, "infer.served_model=b", code=2).err
+
+
+def test_a_long_article_is_shortened_and_a_missing_key_is_refused_at_once(
+    numfill, api, monkeypatch
+):
+    rows = save("long.json", [headline(0, news="It rained. " * 900 + "It sold 31.1 tons.")])
+    numfill("infer", *api.settings, f"data.eval={rows}", "prompt.max_tokens=100")
+    assert "31.1 tons" in question(api.bodies[0])
+    assert len(question(api.bodies[0])) < 400
+    monkeypatch.delenv("OPENAI_API_KEY")
+    refused = numfill("run", *api.settings, "infer.endpoint.base_url=", code=2)
+    assert ("set the key in $OPENAI_API_KEY" in refused.err, refused.ran) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        ("120", "120"),
+        ("**1,500**", "1,500"),
+        ("2 Storms Cut Power to 120K Homes", "120"),
+        ('The headline is "2 storms cut power to **120**K homes".', "120"),
+        ("Of 120,000 homes, so the number is **120**.", "120"),
+        ("<think>It says 120,000, and 3 counties.</think>\n120", "120"),
+        ("<think>It says 120,000", ""),
+        ("120,000 / 1,000\n**Answer:** 120", "120"),
+        ("2 Storms Cut Power to ____K Homes\n120", "120"),
+        ("I cannot tell.", ""),
+    ],
+)
+def test_the_number_in_a_chatty_reply(text, answer):
+    around_blank = ["2 Storms Cut Power to ", "K Homes"]
+    assert answer_in_chat_reply(text, around_blank, worked=False) == answer

@@ -1,0 +1,128 @@
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+from http.server import BaseHTTPRequestHandler
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import pytest
+from huggingface_hub import ModelCard
+
+from numfill.filler import Filler
+from numfill.runs import exporting
+from released.stored import answers, assert_same, restore
+from support.files import RUN, SAMPLE, edit_json, load
+
+EVAL = SAMPLE / "eval.json"
+COMMIT = "a" * 40
+
+
+def files_in(folder):
+    paths = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def test_an_export_answers_as_its_run_with_no_data_and_no_path(numfill, quick, tiny_masked):
+    frozen = Path(shutil.copytree(tiny_masked, "frozen")).resolve()
+    numfill("run", *quick, "rerank.enabled=true", f"rerank.model={frozen}")
+    expected, metrics = numfill("predict", RUN, EVAL).rows, load(RUN / "evaluate/metrics.json")
+    numfill("export", RUN, "models/mine")
+    assert "already exists" in numfill("export", RUN, "models/mine", code=2).err
+    for folder in ("runs", frozen, os.environ["NUMFILL_CACHE"]):
+        shutil.rmtree(folder)
+    export = shutil.move("models/mine", "moved")
+
+    assert numfill("predict", export, EVAL).rows == expected
+    (verdict,) = Filler(export).check("A fire hurt 14 people.", "Fire Hurts 41")
+    assert not verdict.supported
+    everything = b"".join(files_in(export).values())
+    for row in load(SAMPLE / "train.json"):
+        assert row["news"][30:70].encode() not in everything
+        assert row["masked headline"].encode() not in everything
+    assert str(Path.cwd().parent).encode() not in everything
+
+    card = ModelCard.load(Path(export, "README.md"))
+    assert card.data.library_name == "numfill"
+    for fact in (
+        f"{metrics['correct']} of {metrics['total']}",
+        "ranker alone",
+        "train.json",
+        "Huang",
+    ):
+        assert fact in card.text
+    assert "max_steps: 3" in numfill("show", export).out
+
+    Path(export, "README.md").write_text("My own words.")
+    Path(export, "shortlist/ranker.json").write_text("{}")
+    assert "ranker.json: missing or altered" in numfill("predict", export, EVAL, code=2).err
+
+
+@pytest.mark.parametrize("name", ["grounded", "generative", "untrained"])
+def test_a_released_run_exports(numfill, name):
+    numfill("export", restore(name), "export")
+    shutil.rmtree("models")
+    assert_same(numfill("predict", "export", "inputs/blanked.json").rows, answers(name)["predict"])
+    assert "stored no recipe" in Path("export/README.md").read_text(encoding="utf-8")
+
+
+def test_a_full_disk_or_stale_figures_leave_no_export(numfill, monkeypatch):
+    run = restore("generative")
+
+    def fill_disk(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(exporting, "render_model_card", fill_disk)
+    assert "the disk is full" in numfill("export", run, "out/export", code=1).err
+    assert list(Path("out").iterdir()) == []
+    numfill("postprocess", "recipes/generative.yaml", "postprocess.mode=grounded")
+    assert f"numfill evaluate {run}" in numfill("export", run, "out/export", code=2).err
+
+
+def test_an_export_cannot_name_a_chat_api(numfill):
+    numfill("export", restore("untrained"), "export")
+    edit_json("export/infer/asking.json", chat_model="theirs")
+    edit_json("export/numfill-export.json", files={})
+    assert "may not ask" in numfill("predict", "export", "inputs/blanked.json", code=2).err
+
+
+def test_an_export_opens_by_its_hub_id(numfill, serve):
+    """The Hub takes no uploads from a test, so a loopback server answers in its place."""
+    numfill("export", restore("grounded"), "export")
+    files = files_in("export")
+    listing = [{"type": "file", "path": n, "size": len(c), "oid": COMMIT} for n, c in files.items()]
+    info = {"id": "me/mine", "sha": COMMIT, "siblings": [{"rfilename": name} for name in files]}
+    pages = {
+        f"/me/mine/resolve/{revision}/{name}": content
+        for revision in ("main", COMMIT)
+        for name, content in files.items()
+    } | {
+        f"/api/models/me/mine/revision/{COMMIT}": json.dumps(info).encode(),
+        f"/api/models/me/mine/tree/{COMMIT}": json.dumps(listing).encode(),
+    }
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            body = pages.get(unquote(urlsplit(self.path).path), b"")
+            self.send_response(200 if body else 404)
+            self.send_header("Content-Length", str(len(body)))
+            self.send_header("ETag", hashlib.sha256(body).hexdigest())
+            self.send_header("X-Repo-Commit", COMMIT)
+            self.end_headers()
+            return body
+
+        def do_GET(self):
+            self.wfile.write(self.do_HEAD())
+
+    hub = {"HF_ENDPOINT": serve(Handler), "HF_HUB_CACHE": "hub", "HF_HUB_DISABLE_TELEMETRY": "1"}
+
+    def predict(name):
+        command = [sys.executable, "-m", "numfill", "predict", name, "inputs/blanked.json"]
+        return subprocess.run(command, env=os.environ | hub, capture_output=True, text=True)
+
+    done = predict("me/mine")
+    assert done.returncode == 0, done.stderr
+    assert_same(list(map(json.loads, done.stdout.splitlines())), answers("grounded")["predict"])
+    assert "supplied no numfill export" in predict("me/other").stderr

@@ -1,0 +1,53 @@
+import shutil
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from support.files import RUN, SAMPLE, lines, load
+from support.training import train
+
+
+def test_only_the_target_modules_change_and_dropout_counts(tiny_chat, tmp_path):
+    lora = {"enabled": True, "target_modules": ["q_proj", "mlp.up_proj"]}
+    settings = {"batch_size": 2, "learning_rate": 0.01, "dropout": False}
+    plain = train(tiny_chat, tmp_path, **settings, lora=lora)
+    before, after = (load_file(d / "model.safetensors") for d in (tiny_chat, tmp_path / "model"))
+    changed = {name.split(".")[-2] for name in before if not torch.equal(before[name], after[name])}
+    assert changed == {"q_proj", "up_proj"}
+    dropped = train(tiny_chat, tmp_path / "dropout", **settings, lora=lora | {"dropout": 0.5})
+    assert dropped[-1]["loss"] != plain[-1]["loss"]
+
+
+def test_a_misspelt_target_is_refused_before_any_work(numfill, quick):
+    lora = ["train.lora.enabled=true", "train.lora.target_modules=[q_proj, vproj]"]
+    refused = numfill("run", *quick, *lora, code=2)
+    assert "no layer `vproj` to adapt. It has: q_proj, k_proj, v_proj" in refused.err
+    assert refused.ran == []
+
+
+def test_an_adapter_alone_answers_as_the_merged_model_and_exports(numfill, quick, tiny_model):
+    base = shutil.copytree(tiny_model, "base")
+    settings = [*quick, f"model.name={base}", "discover.enabled=false", "data.test="]
+    settings += ["train.lora.enabled=true", "train.learning_rate=0.02"]
+    numfill("evaluate", *settings, "run_dir=runs/merged")
+    numfill("evaluate", *settings, "train.lora.merge=false")
+    weights = [path.name for path in RUN.glob("train/model/*.safetensors")]
+    assert weights == ["adapter_model.safetensors"]
+    for alone, merged in zip(
+        *(lines(f"{r}/infer/eval.jsonl") for r in (RUN, "runs/merged")), strict=True
+    ):
+        assert alone["reply"] == merged["reply"]
+        assert alone["scores"] == pytest.approx(merged["scores"], abs=1e-4)
+
+    answers = numfill("predict", RUN, SAMPLE / "eval.json").rows
+    stored = lines(RUN / "postprocess/eval.jsonl")
+    assert [row["confidence"] for row in answers] == pytest.approx(
+        [row["confidence"] for row in stored], abs=1e-3
+    )
+    numfill("export", RUN, "exported")
+    shutil.rmtree(base)
+    assert numfill("predict", "exported", SAMPLE / "eval.json").rows == answers
+    assert (
+        load("exported/train/model/adapter_config.json")["base_model_name_or_path"] == "infer/model"
+    )
