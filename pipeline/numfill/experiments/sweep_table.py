@@ -55,7 +55,7 @@ def group_by_setting(points: Sequence[Point], failed: Sequence[Path]) -> list[Se
 
 
 def best_setting(settings: Sequence[Setting]) -> Setting | None:
-    """By mean validation accuracy, then by the model's alone, as the ranker often makes it a tie."""
+    """By mean validation accuracy, then by the model's alone, as the ranker often makes a tie."""
     scored = [setting for setting in settings if setting.accuracies("validation")]
 
     def merit(setting: Setting) -> list[float]:

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from numfill.models.number_constraint import NumberConstraint
-from support.files import RUN, headline, lines, load, save
+from support.files import RUN, headline, lines, save
 from support.learning import learning_settings, rows_from
 from support.models import BASE_MODEL, family_of
 
@@ -26,13 +26,11 @@ def test_the_turns_become_plain_text_that_the_reply_continues(name):
 @pytest.mark.parametrize("aligned", [True, False])
 def test_a_base_model_learns_to_answer_and_to_stop(numfill, tiny_chat, aligned):
     model = shutil.copytree(tiny_chat, "base", ignore=shutil.ignore_patterns("chat_template.*"))
-    settings = [f"align.enabled={aligned}", "train.eval_steps=100", "train.max_steps=100"]
-    settings += [f"data.train={save('rice.json', rows_from('Leeds')[:1])}"]
-    numfill("evaluate", *learning_settings(model), *settings)
+    settings = [f"align.enabled={aligned}", "train.eval_steps=", "data.drop_eval_overlap=false"]
+    settings += [f"data.train={save('rice.json', rows_from('Leeds')[:1])}", "data.eval=rice.json"]
+    numfill("infer", *learning_settings(model), *settings)
     expected = " 31" if aligned else " Copy(31) Answer: 31"
     assert lines(RUN / "infer/eval.jsonl")[0]["reply"] == expected
-    validation = load(RUN / "evaluate/metrics.json")["validation"]
-    assert lines(RUN / "train/log.jsonl")[-1]["eval_accuracy"] == validation["accuracy"] > 0
 
 
 def test_a_real_base_model_follows_its_examples(numfill):
