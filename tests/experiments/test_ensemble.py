@@ -4,7 +4,7 @@ import pytest
 
 from numfill.corpora.records import Prediction
 from numfill.experiments.ensemble import join
-from support.files import SAMPLE, lines, load
+from support.files import SAMPLE, headline, lines, load, save
 
 
 @pytest.mark.parametrize(
@@ -51,5 +51,8 @@ def test_runs_are_joined_into_a_scored_submission(numfill, quick):
 
     assert "holds other files" in numfill(*command[:-1], "runs/a", code=2).err
     assert "two runs or more" in numfill("ensemble", "runs/a", "runs/a/", "--output=x", code=2).err
+    assert numfill("compare", "runs/a", "joined", "--json").rows[0]["b"]["total"] == 24
+    numfill("postprocess", "runs/b", f"data.eval={save('fold.json', [headline(0)])}")
+    assert "nothing to score" in numfill(*command).out
     numfill("postprocess", "runs/b", "data.test=")
     assert "answered different rows as data.test" in numfill(*command, code=2).err

@@ -1,4 +1,5 @@
 import csv
+import shutil
 from collections import Counter
 from pathlib import Path
 from statistics import fmean, stdev
@@ -52,6 +53,16 @@ def test_a_sweep_shares_stages_resumes_widens_and_lists(numfill, tiny_chat):
     )
     assert "seed=1 train.learning_rate=1e-05" in numfill("runs", FOLDER).out
 
+    shutil.move(listed[0]["run_dir"], "best")
+    assert numfill("infer", "best", "infer.constrain=false").ran == ["infer"]
+    other = numfill(
+        *command, "train.max_steps=1", "--vary=train.learning_rate=[0.02]", "--vary=seed=[1]"
+    )
+    assert ("had another train.max_steps" in other.err, "had another" in stopped.err) == (
+        True,
+        False,
+    )
+
 
 def test_the_best_is_picked_on_validation_rows_and_never_on_the_evaluation_rows():
     def setting(evaluation, validation, alone):
@@ -60,7 +71,7 @@ def test_the_best_is_picked_on_validation_rows_and_never_on_the_evaluation_rows(
 
     settings = [setting(0.9, 0.5, 0.9), setting(0.2, 0.6, 0.1), setting(0.1, 0.6, 0.2)]
     assert best_setting(settings) is settings[2]
-    assert best_setting([setting(0.9, None, None)]) is None
+    assert best_setting([*settings, setting(0.9, None, None)]) is None
 
 
 def test_keys_move_together_in_a_mapping_and_any_value_makes_a_safe_folder():

@@ -53,7 +53,11 @@ def test_a_spent_quota_keeps_the_replies_and_no_secret_is_stored(numfill, api):
     stopped = numfill("run", *api.settings, f"infer.endpoint.base_url={address}", code=2)
     assert (len(api.bodies), KEY in stopped.err) == (3, False)
     api.fault = lambda _: None
-    assert "2 replies are cached" in numfill("run", RUN).err
+    resumed = numfill("run", RUN).err
+    assert ("2 replies are cached" in resumed, "did not store the password" in resumed) == (
+        True,
+        True,
+    )
     assert (len(api.bodies), manifest("infer")["details"]["prompt_tokens"]) == (5, 400)
     stored = b"".join(path.read_bytes() for path in Path("runs").rglob("*") if path.is_file())
     assert (KEY.encode() in stored, b"hunter2" in stored) == (False, False)
@@ -79,6 +83,10 @@ def test_one_rows_trouble_is_counted_and_a_bad_setting_stops_the_run(numfill, ap
     details = manifest("infer")["details"]
     assert (details["prompts_refused"], details["replies_without_usage"]) == (2, 1)
     assert api.bodies[-1]["max_completion_tokens"] == 64
+    api.fault = lambda _: faults["Farm 0"]
+    assert (
+        "no text for any row" in numfill("infer", *api.settings, "infer.served_model=b", code=2).err
+    )
     api.fault = lambda _: refusal(400, "System role not supported")
     assert "System role" in numfill("infer", *api.settings, "infer.served_model=b", code=2).err
 
@@ -107,6 +115,10 @@ def test_a_long_article_is_shortened_and_a_missing_key_is_refused_at_once(
         ("<think>It says 120,000", ""),
         ("120,000 / 1,000\n**Answer:** 120", "120"),
         ("2 Storms Cut Power to ____K Homes\n120", "120"),
+        ("In the 2018 storm, the missing number is 120", "120"),
+        ("**Step 1**: divide by 1,000, to get **120K**", "120"),
+        ("The answer is:\n\n120\n\nOthers cut power to 3K homes.", "120"),
+        ("120. The number is in the article.", "120"),
         ("I cannot tell.", ""),
     ],
 )

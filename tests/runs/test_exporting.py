@@ -77,7 +77,12 @@ def test_a_full_disk_or_stale_figures_leave_no_export(numfill, monkeypatch):
     monkeypatch.setattr(exporting, "render_model_card", fill_disk)
     assert "the disk is full" in numfill("export", run, "out/export", code=1).err
     assert list(Path("out").iterdir()) == []
-    numfill("postprocess", "recipes/generative.yaml", "postprocess.mode=grounded")
+    numfill(
+        "prepare",
+        "recipes/generative.yaml",
+        "data.train=inputs/eval.json",
+        "data.drop_eval_overlap=false",
+    )
     assert f"numfill evaluate {run}" in numfill("export", run, "out/export", code=2).err
 
 

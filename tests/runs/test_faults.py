@@ -28,7 +28,7 @@ from support.stages import stages_of_a_run
 def test_thirty_kills_change_no_file_and_redo_no_saved_work(quick):
     settings = [*quick, "reuse_siblings=false", "infer.batch_size=4"]
     settings += ["train.max_steps=6", "train.checkpoint_steps=1", "train.log_steps=1"]
-    code, log = run_until(["run", *settings], "calm-run")
+    code, log = run_until(["run", *settings], "calm/run")
     assert code == 0, log
     counts = (line.split()[1:] for line in log.splitlines() if line.startswith("events "))
     events = {stage: int(count) for stage, count in counts}
@@ -37,7 +37,8 @@ def test_thirty_kills_change_no_file_and_redo_no_saved_work(quick):
 
     # Each stage is killed in its first, its second and its last third.
     for third in range(3):
-        folder, expected = f"killed-{third}", ""
+        # The report names its run, so the folders have one name.
+        folder, expected = f"killed-{third}/run", ""
         for stage in stages_of_a_run():
             fraction, delay = (third + rng.random()) / 3, rng.random() / 500
             code, log = run_until(["run", *settings], folder, stage, fraction, events, delay)
@@ -50,8 +51,8 @@ def test_thirty_kills_change_no_file_and_redo_no_saved_work(quick):
         code, log = run_until(["run", *settings], folder)
         assert code == 0, log
         for stage in stages_of_a_run():
-            assert manifest(stage, folder)["outputs"] == manifest(stage, "calm-run")["outputs"]
-        for journal in Path("calm-run/cache").iterdir():
+            assert manifest(stage, folder)["outputs"] == manifest(stage, "calm/run")["outputs"]
+        for journal in Path("calm/run/cache").iterdir():
             assert lines(Path(folder, "cache", journal.name)) == lines(journal)
     assert resumed
 

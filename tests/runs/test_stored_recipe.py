@@ -28,10 +28,23 @@ def test_a_run_needs_no_overrides_again_and_keeps_each_submission(numfill, quick
     Path("bad.json").write_text("[{}]")
     numfill("submit", run, "data.test=bad.json", code=2)
     monkeypatch.chdir(home)
-    assert load_recipe("moved").data.test == str(home / "elsewhere/late.json")
+    assert load_recipe("moved").data.test == "elsewhere/late.json"
     numfill("submit", run, f"data.test={save('late.json', [headline(1), headline(2)])}")
     names = sorted(path.stem for path in run.glob("submissions/*.csv"))
     assert names == ["late", "late-2", "test"]
+
+
+def test_a_copied_project_reads_its_own_files(numfill, monkeypatch):
+    home = Path.cwd()
+    Path("project").mkdir()
+    monkeypatch.chdir("project")
+    numfill("prepare", "demo", f"data.eval={save('eval.json', [headline(0), headline(1)])}")
+    monkeypatch.chdir("runs")
+    assert "write ./demo" in numfill("status", "demo").err
+    assert numfill("prepare", "./demo").ran == []
+    monkeypatch.chdir(shutil.copytree(home / "project", home / "copy"))
+    save("eval.json", [headline(0)])
+    assert ", 1 eval" in numfill("prepare", RUN).out
 
 
 def test_a_released_run_says_what_it_lacks_and_loses_no_submission(numfill):
@@ -43,6 +56,8 @@ def test_a_released_run_says_what_it_lacks_and_loses_no_submission(numfill):
     numfill("submit", "recipes/generative.yaml", f"data.test={other}")
     assert (run / "submissions/test.csv").read_bytes() == first
     assert numfill("submit", run).ran == []
+    restore("grounded")
+    assert "delete postprocess/ and evaluate/" in numfill("run", "recipes/grounded.yaml").out
 
 
 def test_a_damaged_or_newer_stored_recipe(numfill):

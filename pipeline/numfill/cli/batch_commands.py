@@ -39,7 +39,7 @@ def sweep(
       numfill sweep demo --vary 'train.learning_rate=[1e-4, 3e-4]'
     """
     from numfill.experiments.batch import run_batch
-    from numfill.experiments.sweep import make_points, sweep_folder
+    from numfill.experiments.sweep import make_points, sweep_folder, warn_of_replaced_runs
     from numfill.experiments.sweep_table import best_setting, group_by_setting, sweep_table
     from numfill.runs.run_folder import run_dir_of
     from numfill.slurm.inside_job import cluster_environment
@@ -47,6 +47,8 @@ def sweep(
 
     points, profile = make_points(recipe, overrides or [], vary), load_site(site) if site else None
     batch = [point.member for point in points]
+    if not cancel:
+        warn_of_replaced_runs(_on_site(batch, profile))
     if _left_to_slurm("sweep", batch, profile, cancel=cancel):
         return
     failed = {}
@@ -59,8 +61,6 @@ def sweep(
         _print_and_save("sweep", sweep_table(settings, best), sweep_folder(points) / "table")
         if best:
             log.info("sweep: the best on validation rows: %s", " ".join(map(str, best.run_dirs)))
-        else:
-            log.warning("warning: there are no validation rows to pick the best by")
     if failed:
         summary = f"{len(failed)} of {len(batch)} runs failed, and are in no figure:"
         raise NumfillError("\n".join([summary, *failed.values()]))

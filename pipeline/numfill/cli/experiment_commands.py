@@ -10,7 +10,7 @@ import typer
 
 from numfill.cli.arguments import JsonFlag
 
-_SYSTEM_HELP = "A run folder, or a file of predictions."
+_SYSTEM_HELP = "A run, an ensemble, or a file of predictions."
 
 
 class Method(StrEnum):

@@ -1,4 +1,4 @@
-"""Compare two systems' answers to the same rows. Each system is a run or a prediction file."""
+"""Compare two systems' answers to the same rows. Each system is a run, an ensemble or a file."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -8,6 +8,7 @@ from numfill.corpora.predictions import read_predictions
 from numfill.corpora.readers import read_gold
 from numfill.corpora.records import Headline
 from numfill.errors import NumfillError
+from numfill.experiments.ensemble import ENSEMBLE_FILE
 from numfill.report.paired import paired_difference
 from numfill.report.scoring import accuracy_of
 from numfill.runs.scores import answered_rows
@@ -23,6 +24,10 @@ def evaluated_answers(run_dir: Path) -> tuple[list[Headline], list[str]]:
 
 def compare_systems(first: Path, second: Path, gold: Path | None) -> dict[str, Any]:
     """Both scores, the test of their difference, and the rows where the answers differ."""
+    first, second = (
+        path / "eval.jsonl" if (path / ENSEMBLE_FILE).is_file() else path
+        for path in (first, second)
+    )
     rows, answers_a, answers_b = _read_systems(first, second, gold)
     correct_a = [answer == row.answer for answer, row in zip(answers_a, rows, strict=True)]
     correct_b = [answer == row.answer for answer, row in zip(answers_b, rows, strict=True)]

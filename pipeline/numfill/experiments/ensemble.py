@@ -18,8 +18,8 @@ from numfill.storage.json_files import read_json, write_records
 
 Method = Literal["vote", "confidence"]
 
-_RECORD = "ensemble.json"
-_SPLITS = ("eval", "test")
+ENSEMBLE_FILE = "ensemble.json"
+_SPLITS = ("test", "eval")
 
 
 def make_ensemble(run_dirs: Sequence[Path], method: Method, output: Path) -> dict[str, Any]:
@@ -27,13 +27,16 @@ def make_ensemble(run_dirs: Sequence[Path], method: Method, output: Path) -> dic
     if len({run_dir.resolve() for run_dir in run_dirs}) < max(2, len(run_dirs)):
         raise NumfillError("an ensemble needs two runs or more, each named once")
     _refuse_other_files(output)
-    rows, joined, by_run = {}, {}, {}
+    rows: dict[str, list[Headline]] = {}
+    joined, by_run = {}, {}
     for split in _SPLITS:
-        rows[split], by_run[split] = _answers_to_same_rows(run_dirs, split)
+        rows[split], by_run[split] = _answers_to_same_rows(
+            run_dirs, split, needed=not rows.get("test")
+        )
         joined[split] = [join(each, method) for each in zip(*by_run[split], strict=True)]
 
     # An unfinished record marks the folder as an ensemble's, so that a stopped one can be redone.
-    formats.ENSEMBLE.write(output / _RECORD, {})
+    formats.ENSEMBLE.write(output / ENSEMBLE_FILE, {})
     for split in _SPLITS:
         write_records(output / f"{split}.jsonl", joined[split])
     submitted = "test" if rows["test"] else "eval"
@@ -50,7 +53,7 @@ def make_ensemble(run_dirs: Sequence[Path], method: Method, output: Path) -> dic
         **score([prediction.answer for prediction in joined["eval"]], rows["eval"]),
         "notes": outcome.notes,
     }
-    formats.ENSEMBLE.write(output / _RECORD, record)
+    formats.ENSEMBLE.write(output / ENSEMBLE_FILE, record)
     return record
 
 
@@ -80,16 +83,19 @@ def join(predictions: Sequence[Prediction], method: Method) -> Prediction:
 
 def _refuse_other_files(output: Path) -> None:
     holds_files = output.is_file() or any(output.glob("[!.]*"))
-    if holds_files and not (output / _RECORD).is_file():
+    if holds_files and not (output / ENSEMBLE_FILE).is_file():
         raise NumfillError(f"{output}: holds other files. Name a new folder, or an ensemble's.")
 
 
 def _answers_to_same_rows(
-    run_dirs: Sequence[Path], split: str
+    run_dirs: Sequence[Path], split: str, *, needed: bool
 ) -> tuple[list[Headline], list[list[Prediction]]]:
+    """Runs on different folds share only their test rows, and so get no rows unless `needed`."""
     answered = [answered_rows(run_dir, split) for run_dir in run_dirs]
     rows, _ = answered[0]
     for run_dir, (its_rows, _) in zip(run_dirs, answered, strict=True):
+        if its_rows != rows and not needed:
+            return [], [[] for _ in run_dirs]
         if its_rows != rows:
             raise NumfillError(
                 f"{run_dirs[0]} and {run_dir} answered different rows as data.{split}. To have a "

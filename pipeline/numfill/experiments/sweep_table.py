@@ -56,7 +56,12 @@ def group_by_setting(points: Sequence[Point], failed: Sequence[Path]) -> list[Se
 
 def best_setting(settings: Sequence[Setting]) -> Setting | None:
     """By mean validation accuracy, then by the model's alone, as the ranker often makes a tie."""
-    scored = [setting for setting in settings if setting.accuracies("validation")]
+    scored = [setting for setting in settings if setting.metrics]
+    if not all(setting.accuracies("validation") for setting in scored):
+        log.warning(
+            "warning: no best is picked, as some runs have no validation rows. Set data.validation"
+        )
+        return None
 
     def merit(setting: Setting) -> list[float]:
         alone = setting.accuracies("validation", "parts", "model") or [0]

@@ -88,7 +88,7 @@ class ChatPredictor:
     def _ask_all(
         self, requests: dict[str, list[Message]], journal: Journal | None
     ) -> dict[str, ChatReply]:
-        """A prompt that the server turns down gets no result, and is sent again next time."""
+        """A prompt that the server turns down gets no result, and so is not cached."""
         saved = journal.entries if journal else {}
         results = {key: ChatReply(**saved[key]) for key in requests if key in saved}
         pending = [key for key in requests if key not in results]

@@ -43,16 +43,16 @@ def format_metrics(metrics: Score) -> str:
 
 
 def _describe_parts(score: Score) -> list[str]:
-    """The first release's metrics have no parts."""
-    parts = score.get("parts", {})
-    figures = [f"{PART_LABELS[name]} {part['accuracy']:.3f}" for name, part in parts.items()]
-    gain = [describe_gain(score["model_gain"])] if score.get("model_gain") else []
-    return [", ".join(figures), *gain] if figures else []
+    if "parts" not in score:  # The first release did not count them.
+        return ["to see what each part gives, delete postprocess/ and evaluate/, and run it again"]
+    parts = score["parts"].items()
+    figures = ", ".join(f"{PART_LABELS[name]} {part['accuracy']:.3f}" for name, part in parts)
+    return [figures, describe_gain(score["model_gain"])] if score["model_gain"] else [figures]
 
 
 def format_ensemble(record: Score) -> str:
     if not record["total"]:
-        return "there is no data.eval to score"
+        return "the runs share no data.eval, so there is nothing to score"
     runs = [f"{name}: {_accuracy_text(score)}" for name, score in record["runs"].items()]
     return "\n".join([*runs, f"the ensemble, by {record['method']}: {_accuracy_text(record)}"])
 

@@ -9,7 +9,7 @@ from numfill.corpora.formats.yaml_files import dump_yaml
 from numfill.errors import NumfillError
 from numfill.models.source import find_unchanged_model
 from numfill.recipe import ModelSettings
-from numfill.report.model_card import render_model_card
+from numfill.report.model_card import Manifests, render_model_card
 from numfill.reranking.reranker import HEADS_FILE, SETTINGS_FILE
 from numfill.runs.export_folder import EXPORT_FILE, EXPORTED_RECIPE, is_export
 from numfill.runs.finished import (
@@ -43,11 +43,15 @@ def export_run(run_dir: Path, destination: Path) -> None:
     contents = contents_of_run(run_dir)
     if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
         raise NumfillError(f"{destination}: already exists. Name a new folder, or an empty one.")
-    metrics = current_metrics(run_dir)
-    if metrics is None:
+    if destination.resolve() == Path.cwd():
         raise NumfillError(
-            f"{run_dir}: its answers have not been scored, and the model card needs the figures. "
-            f"Run: numfill evaluate {run_dir}"
+            "an export cannot take the working directory's place. Name a new folder."
+        )
+    metrics, manifests = current_metrics(run_dir), _scored_manifests(run_dir)
+    if metrics is None or manifests is None:
+        raise NumfillError(
+            f"{run_dir}: it has not been scored since it last changed, and the model card needs "
+            f"the figures. Run: numfill evaluate {run_dir}"
         )
     with RunFolder(run_dir).locked(), atomic_folder(destination) as draft:
         if contents.engine:
@@ -57,7 +61,19 @@ def export_run(run_dir: Path, destination: Path) -> None:
         for name in [CHOOSER_FILE, *([RANKER_FILE] if contents.shortlist_size else [])]:
             _copy(run_dir / name, draft / name)
         formats.EXPORT.write(draft / EXPORT_FILE, asdict(Export(contents, hash_outputs(draft))))
-        _write_card(run_dir, draft, destination.resolve().name, metrics)
+        _write_card(run_dir, draft, destination.resolve().name, metrics, manifests)
+
+
+def _scored_manifests(run_dir: Path) -> Manifests | None:
+    """The manifests that `evaluate` read, or None if one of those stages has changed since."""
+    evaluate, manifests = read_manifest(run_dir / "evaluate"), {}
+    for stage in STAGES:
+        scored = evaluate.inputs.get(f"{stage}/{MANIFEST}") if evaluate else None
+        if scored and (manifest := read_manifest(run_dir / stage)):
+            if manifest.fingerprint != scored:
+                return None
+            manifests[stage] = asdict(manifest)
+    return manifests
 
 
 def _copy(source: Path, target: Path) -> None:
@@ -110,7 +126,9 @@ def _portable(
     return settings | {"name": bundled}
 
 
-def _write_card(run_dir: Path, draft: Path, name: str, metrics: dict[str, Any]) -> None:
+def _write_card(
+    run_dir: Path, draft: Path, name: str, metrics: dict[str, Any], manifests: Manifests
+) -> None:
     recipe = None
     if (scored_recipe := run_dir / "evaluate" / "recipe.json").is_file():
         recipe = formats.RECIPE.read(scored_recipe)["recipe"]
@@ -118,12 +136,5 @@ def _write_card(run_dir: Path, draft: Path, name: str, metrics: dict[str, Any]) 
         change_paths(recipe, lambda path: Path(path).name if Path(path).is_absolute() else path)
         with atomic_write(draft / EXPORTED_RECIPE) as out:
             out.write(dump_yaml(recipe, for_people=True))
-    # `evaluate` has read the manifest of every stage that the answers depend on.
-    used = whole_stage(run_dir, "evaluate").inputs
-    manifests = {
-        stage: asdict(manifest)
-        for stage in STAGES
-        if f"{stage}/{MANIFEST}" in used and (manifest := read_manifest(run_dir / stage))
-    }
     with atomic_write(draft / _CARD) as out:
         out.write(render_model_card(name, metrics, manifests, recipe))

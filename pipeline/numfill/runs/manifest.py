@@ -102,6 +102,8 @@ def installed_versions() -> dict[str, str]:
 
 
 def describe_counts(manifest: Manifest) -> str:
+    if not manifest.rows_in:
+        return "no rows to work on"
     dropped = ", ".join(f"{count} {reason}" for reason, count in manifest.dropped.items())
     counts = f"{manifest.rows_in} rows in, {manifest.rows_out} out"
     return f"{counts} (dropped: {dropped})" if dropped else counts

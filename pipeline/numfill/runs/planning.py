@@ -56,8 +56,8 @@ def memory_model(recipe: Recipe, encoder: PromptEncoder, answer_tokens: int) -> 
 
 
 def make_plan(recipe: Recipe) -> Plan:
-    if recipe.chat_model:
-        raise NumfillError("there is nothing to plan: with infer.engine=chat, no model runs here")
+    if recipe.chat_model or not recipe.infer.enabled:
+        raise NumfillError("there is nothing to plan: this recipe trains and loads no model.name")
     encoder = open_encoder(find_model(recipe.model), recipe.prompt)
     workload = _workload(recipe, encoder) if recipe.train.enabled else Workload(0, False, 0, 0)
     if recipe.trains_to_choose:

@@ -10,7 +10,7 @@ from numfill.corpora.formats.yaml_files import parse_yaml, read_yaml_mapping
 from numfill.errors import NumfillError
 from numfill.recipe import Recipe, Section
 from numfill.runs.export_folder import EXPORTED_RECIPE, is_export
-from numfill.runs.stored_recipe import stored_settings
+from numfill.runs.stored_recipe import has_stored_recipe, stored_settings
 from numfill.runs.validating import Settings, recipe_keys, suggestion, validated
 from numfill.shipped import shipped_root
 
@@ -25,6 +25,8 @@ def load_recipe(
 ) -> Recipe:
     """`values` are further overrides, already parsed, by their dotted keys."""
     path = _recipe_path(name, shipped_root() / "recipes")
+    if path != Path(name) and has_stored_recipe(Path(name)):
+        log.warning("warning: %s is the shipped recipe. For the run here, write ./%s", name, name)
     is_run = path.is_dir() and not is_export(path)
     run_dir = str(path) if is_run else f"runs/{path.resolve().name if path.is_dir() else path.stem}"
     # The empty sections make pydantic name the missing key, such as `model.name`, in its error.

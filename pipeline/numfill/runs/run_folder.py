@@ -56,6 +56,11 @@ class RunFolder:
         """Named by fingerprint, so that new settings never resume from old checkpoints."""
         return self.path / _UNFINISHED / f"{stage}-{fingerprint[:12]}"
 
+    def drop_broken_cache_link(self) -> None:
+        """A run that was moved out of its sweep still links to the cache that it shared."""
+        if (cache := self.path / "cache").is_symlink() and not cache.exists():
+            cache.unlink()
+
     def has_begun(self, stage: str) -> bool:
         return any(self.path.glob(f"{_UNFINISHED}/{stage}-*"))
 

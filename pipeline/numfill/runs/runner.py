@@ -46,6 +46,7 @@ def run_stages(
     finished: dict[str, Manifest] = {}
     checked = False
     with run.locked(), prints_to_stderr():
+        run.drop_broken_cache_link()
         keep_submission(run.path)  # An earlier numfill's has no copy yet, and may be replaced now.
         for index, stage in enumerate(stages):
             key = _cache_key(stage, recipe, settings[stage.name], finished)

@@ -1,9 +1,9 @@
 """The recipe that a run remembers, so that its folder can stand in for it in any command."""
 
+import logging
+import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import reduce
-from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +12,11 @@ from numfill.recipe import Recipe
 from numfill.runs.run_folder import run_dir_of
 from numfill.storage import formats
 
+log = logging.getLogger(__name__)
+
 RECIPE_FILE = "numfill-recipe.json"
 # The keys whose values may be paths, relative to the working directory.
 _PATH_KEYS = (
-    "model.name",
     "data.train",
     "data.validation",
     "data.eval",
@@ -25,7 +26,6 @@ _PATH_KEYS = (
     "prompt.headline",
     "prompt.problem",
     "discover.sources",
-    "discover.model",
     "discover.prompt",
     "rerank.model",
     "train.deepspeed",
@@ -33,12 +33,25 @@ _PATH_KEYS = (
 
 
 def store_recipe(recipe: Recipe) -> None:
-    path = run_dir_of(recipe) / RECIPE_FILE
+    run_dir = run_dir_of(recipe)
     with suppress(FileNotFoundError, ValueError):
-        formats.RECIPE.read(path)  # This refuses to go on over a newer numfill's file.
+        formats.RECIPE.read(run_dir / RECIPE_FILE)  # It refuses to go on over a newer numfill's.
     settings = recipe.resolved()
     del settings["run_dir"]  # The folder may be moved.
-    formats.RECIPE.write(path, {"working_dir": str(Path.cwd()), "recipe": settings})
+    # For each file, its path from the run, which finds it in a copied or renamed project, and then
+    # its absolute path, which finds it when the run alone has moved.
+    locations = {}
+
+    def locate(name: str) -> str:
+        if Path(name).exists():
+            locations[name] = [os.path.relpath(name, run_dir), str(_absolute(Path(name)))]
+        return name
+
+    change_paths(settings, locate)
+    endpoints = recipe.discover.endpoint, recipe.infer.endpoint
+    lacks_secret = any(each.base_url != each.public_url for each in endpoints)
+    content = {"recipe": settings, "locations": locations, "lacks_secret": lacks_secret}
+    formats.RECIPE.write(run_dir / RECIPE_FILE, content)
 
 
 def has_stored_recipe(run_dir: Path) -> bool:
@@ -53,9 +66,10 @@ def stored_settings(run_dir: Path) -> dict[str, Any]:
     try:
         stored = formats.RECIPE.read(path)
         settings: dict[str, Any] = stored["recipe"]
-        working_dir = Path(stored["working_dir"])
-        if working_dir != Path.cwd():
-            change_paths(settings, lambda name: _as_found_from(working_dir, name))
+        locations = stored["locations"]
+        change_paths(settings, lambda name: _find(run_dir, locations.get(name, [])) or name)
+        if stored["lacks_secret"]:
+            log.warning("warning: %s did not store the password or query in base_url", run_dir)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise NumfillError(f"{path}: damaged ({error}). Name the recipe instead.") from error
     return settings
@@ -63,17 +77,29 @@ def stored_settings(run_dir: Path) -> dict[str, Any]:
 
 def change_paths(settings: dict[str, Any], change: Callable[[str], str]) -> None:
     """Apply `change` to each value that may be a path."""
-    for key in _PATH_KEYS:
-        *sections, last = key.split(".")
-        section = reduce(getitem, sections, settings)
-        if value := section.get(last):
-            section[last] = list(map(change, value)) if isinstance(value, list) else change(value)
+    keys = list(_PATH_KEYS)
+    # A server's name for its model may look like a path, and must be sent as it is.
+    if settings["infer"]["engine"] != "chat":
+        keys.append("model.name")
+    if settings["discover"]["classifier"] != "endpoint":
+        keys.append("discover.model")
+    for section, _, key in (dotted_key.partition(".") for dotted_key in keys):
+        if value := settings[section].get(key):
+            is_list = isinstance(value, list)
+            settings[section][key] = list(map(change, value)) if is_list else change(value)
 
 
-def _as_found_from(working_dir: Path, name: str) -> str:
-    """A Hub id stays as it is. So does a file that has gone, as it has if the project moved."""
-    path = working_dir / name
-    return str(path) if path.exists() else name
+def _find(run_dir: Path, locations: list[str]) -> str | None:
+    """The first that exists. It is relative if it lies within the working directory."""
+    for path in (_absolute(run_dir / location) for location in locations):
+        if path.exists():
+            return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+    return None
+
+
+def _absolute(path: Path) -> Path:
+    """Links are not followed, as a file's name is part of a fingerprint."""
+    return Path(os.path.normpath(path.absolute()))
 
 
 def _why_missing(run_dir: Path) -> str:

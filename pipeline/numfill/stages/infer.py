@@ -136,13 +136,19 @@ def _run(work: Workspace) -> Outcome:
     with closing(_open_predictor(recipe, source, settings)) as predictor:
         stored_as = formats.CHAT_REPLIES if recipe.chat_model else formats.REPLIES
         replies, counts = predictor.answer(all_rows, Journal(work.cache, stored_as, cache_key))
+    notes = [f"{counts[name]:,} {text}" for name, text in _NOTES.items() if counts[name]]
+    if recipe.chat_model and not any(reply.reply for reply in replies):
+        # Otherwise the ranker's answers would be published as the model's.
+        raise NumfillError(
+            f"infer: the server gave no text for any row: {'; '.join(notes)}. Lower "
+            "prompt.max_tokens or prompt.shots, or raise infer.max_new_tokens."
+        )
 
     remaining = iter(replies)
     for split in SPLITS:
         write_records(work.out / f"{split}.jsonl", islice(remaining, len(rows[split])))
     # `numfill predict` reads this file to prompt the same model in the same manner.
     formats.INFERENCE.write(work.out / "asking.json", stored | {"inference": asdict(settings)})
-    notes = [f"{counts[name]:,} {text}" for name, text in _NOTES.items() if counts[name]]
     return Outcome(len(replies), len(replies), details=dict(counts), notes=notes)
 
 

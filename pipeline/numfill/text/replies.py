@@ -12,6 +12,13 @@ _LATEX = regex.compile(r"[\\{^]")
 _CURRENCY_AFTER_SIGN = regex.compile(r"(?<=[-−])\p{Sc}")
 # A reasoning model's thoughts, which may lack either tag.
 _THOUGHTS = regex.compile(r"(?s)^.*</think>|<think>.*")
+# Words that announce an answer, with a number on the same line or the next.
+_CHAT_MARKER = regex.compile(
+    r"\b(?:answer\**\s*:|(?:answer|number|blank) (?:is|(?:would|should) be)\b)(?=[\s*:]*.*\d)",
+    regex.IGNORECASE,
+)
+# It may have a sign, a currency or a unit, but no word before it, as `**Step 1**` has.
+_NUMBER_IN_BOLD = regex.compile(r"\*\*([-\p{Sc}.]*\d[^*\s]*(?: \w+)?)\*\*")
 _EMPHASIS = regex.compile(r"\*+|`|_{2,}")
 _WORDS_BESIDE_THE_BLANK = 2
 
@@ -51,25 +58,20 @@ def answer_in_chat_reply(reply: str, around_blank: Sequence[str], *, worked: boo
     # A headline that is quoted with its blank still in it holds only numbers that are no answer.
     quoted = rf"{regex.escape(before)}_+{regex.escape(after)}"
     reply = regex.sub(quoted, " ", _THOUGHTS.sub("", reply), flags=regex.IGNORECASE)
-    # Markdown's bold marks a chatty reply's answer, among numbers that only explain it.
-    in_bold = (
-        answer_in_reply(text, worked=False) for text in regex.findall(r"\*\*(.+?)\*\*", reply)
-    )
-    plain = _EMPHASIS.sub("", reply)
-    if _MARKER.search(plain):
-        plain = _MARKER.split(plain)[-1]
-        return _in_blank(plain, before, after) or answer_in_reply(plain, worked=False)
-    stressed = _in_blank(plain, before, after) or next(filter(None, in_bold), "")
-    return stressed or answer_in_reply(plain, worked=worked)
+    *earlier, ending = _CHAT_MARKER.split(reply)
+    if earlier:
+        ending = ending.lstrip(" *:\n").partition("\n")[0]  # What follows its line is an aside.
+    plain = _EMPHASIS.sub("", ending)
+    in_bold = _NUMBER_IN_BOLD.search(ending)
+    if stressed := _in_blank(plain, before, after) or (in_bold and in_bold[1]):
+        return answer_in_reply(stressed, worked=False)
+    return answer_in_reply(plain, worked=worked and not earlier)
 
 
 def _in_blank(reply: str, before: str, after: str) -> str:
     """The number that the reply has between the words on either side of the blank, if any."""
-    nearby = _WORDS_BESIDE_THE_BLANK
-    before, after = (
-        " ".join(before.split(" ")[-nearby - 1 :]),
-        " ".join(after.split(" ")[: nearby + 1]),
-    )
+    pieces = _WORDS_BESIDE_THE_BLANK + 1  # The first piece is what touches the blank, if anything.
+    before, after = " ".join(before.split(" ")[-pieces:]), " ".join(after.split(" ")[:pieces])
     pattern = rf"{regex.escape(before)}([-\d.,/:]*\d){regex.escape(after)}"
     found = regex.search(pattern, reply, regex.IGNORECASE)
     return found[1] if found and is_answer(found[1]) else ""
