@@ -4,9 +4,8 @@ import logging
 import operator
 import shutil
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 from numfill.corpora.records import Candidate, Headline
 from numfill.progress import progress
@@ -15,21 +14,9 @@ from numfill.stages.contract import FOLDS, SPLITS, Outcome, Stage, Workspace
 from numfill.storage import formats
 from numfill.storage.json_files import write_records
 
-if TYPE_CHECKING:
-    from numfill.grounding.candidate_table import CandidateTable
-    from numfill.grounding.ranker import Ranker
-
 log = logging.getLogger(__name__)
 
 _TRAIN, _RANKER = "prepare/train.jsonl", "ranker.json"
-# For each row, all of its derivations, with their log probabilities.
-_Rankings = list[list[Candidate]]
-
-
-class _Example(NamedTuple):
-    table: "CandidateTable"
-    answer: str
-    fold: int
 
 
 def _settings(recipe: Recipe) -> dict[str, Any]:
@@ -42,6 +29,7 @@ def _settings(recipe: Recipe) -> dict[str, Any]:
 
 def _run(work: Workspace) -> Outcome:
     from numfill.grounding.ranker import Ranker
+    from numfill.grounding.ranker_folds import fit_by_folds, rank_by_folds
 
     outcome = Outcome()
     originals = list(work.read(_TRAIN, Headline))
@@ -55,10 +43,10 @@ def _run(work: Workspace) -> Outcome:
             shutil.copyfile(earlier / "train.jsonl", work.out / "train.jsonl")
             _record(outcome, "train", len(training_rows), manifest["details"].get("train"))
         else:
-            rankings = _rank_by_folds(ranker, training_rows, originals)
+            rankings = rank_by_folds(ranker, training_rows, originals)
             _write_shortlists(work, "train", training_rows, rankings, outcome)
     else:
-        ranker, rankings = _fit_by_folds(training_rows, originals, work.recipe.seed)
+        ranker, rankings = fit_by_folds(training_rows, originals, FOLDS, work.recipe.seed)
         ranker.save(work.out / _RANKER)
         _write_shortlists(work, "train", training_rows, rankings, outcome)
     for split in SPLITS:
@@ -92,20 +80,6 @@ def _earlier_fit(work: Workspace) -> tuple[Path, dict[str, Any]] | None:
     return None
 
 
-def _rank_by_folds(
-    ranker: "Ranker", rows: Sequence[Headline], originals: Sequence[Headline]
-) -> _Rankings:
-    """Rank `rows` again as `_fit_by_folds` did, each by the booster that never saw it."""
-    of_fold = [replace(ranker, boosters=[booster]) for booster in ranker.boosters]
-    rankings = []
-    with progress("shortlist: features", len(rows)) as advance:
-        for row, original in zip(rows, originals, strict=True):
-            table = ranker.feature_set.table(row.news, row.masked_headline)
-            rankings.append(of_fold[original.fold(FOLDS)].score_table(table))
-            advance(1)
-    return rankings
-
-
 def _training_rows(work: Workspace, originals: list[Headline], outcome: Outcome) -> list[Headline]:
     """Some gain a second number or another style. They are saved, as `train` must see the same."""
     from numfill.grounding.training_rows.restyled import restyled
@@ -130,45 +104,12 @@ def _training_rows(work: Workspace, originals: list[Headline], outcome: Outcome)
     return rows
 
 
-def _fit_by_folds(
-    rows: Sequence[Headline], originals: Sequence[Headline], seed: int
-) -> tuple["Ranker", _Rankings]:
-    """Return the ranker for new rows, which averages one model for each fold, and rank `rows`.
-
-    Each of `rows` is ranked by the model that never saw its article. Otherwise its shortlist would
-    be better than a new row's, and `train` would learn to trust the ranker too much.
-    """
-    from numfill.grounding.ranker import Ranker, fit_ranker
-    from numfill.grounding.training_rows.practice import practice_rows
-    from numfill.grounding.versions import FeatureSet
-
-    feature_set = FeatureSet.latest()
-
-    def example(row: Headline, fold: int) -> _Example:
-        return _Example(feature_set.table(row.news, row.masked_headline), row.answer or "", fold)
-
-    real, practice = [], []
-    with progress("shortlist: features", len(rows)) as advance:
-        for row, original in zip(rows, originals, strict=True):
-            fold = original.fold(FOLDS)  # An article stays in one fold, whatever its style.
-            real.append(example(row, fold))
-            practice += [example(made, fold) for made in practice_rows(original, seed)]
-            advance(1)
-
-    rankers = []
-    with progress("shortlist: rankers", FOLDS) as advance:
-        for held_out in range(FOLDS):
-            kept = [each for each in real + practice if each.fold != held_out]
-            tables, answers = [each.table for each in kept], [each.answer for each in kept]
-            rankers.append(fit_ranker(feature_set, tables, answers, seed))
-            advance(1)
-    rankings = [rankers[each.fold].score_table(each.table) for each in real]
-    boosters = [booster for ranker in rankers for booster in ranker.boosters]
-    return Ranker(feature_set, boosters), rankings
-
-
 def _write_shortlists(
-    work: Workspace, split: str, rows: Sequence[Headline], rankings: _Rankings, outcome: Outcome
+    work: Workspace,
+    split: str,
+    rows: Sequence[Headline],
+    rankings: list[list[Candidate]],
+    outcome: Outcome,
 ) -> None:
     from numfill.grounding.shortlisting import ranked_answers, shortlist_of
     from numfill.grounding.versions import CANDIDATES_VERSION
@@ -194,8 +135,10 @@ def _record(outcome: Outcome, split: str, rows: int, coverage: dict[str, float] 
         )
 
 
-def _coverage(rows: Sequence[Headline], rankings: _Rankings, size: int) -> dict[str, float]:
-    def recall(lists: _Rankings) -> float:
+def _coverage(
+    rows: Sequence[Headline], rankings: list[list[Candidate]], size: int
+) -> dict[str, float]:
+    def recall(lists: list[list[Candidate]]) -> float:
         """The fraction of rows whose list holds the right answer."""
         hits = sum(
             any(candidate.answer == row.answer for candidate in candidates)

@@ -8,11 +8,12 @@ from numfill.corpora.records import Example, Headline
 from numfill.errors import NumfillError
 from numfill.models.prompts import TaskPrompt
 from numfill.models.source import find_model
-from numfill.recipe import LoraSettings, Recipe
+from numfill.recipe import Recipe
 from numfill.stages.contract import TRAINING_FILES, Outcome, Stage, Workspace
 from numfill.storage.atomic import atomic_write
 from numfill.storage.json_files import read_records
 from numfill.training.checkpoints import remove_checkpoints
+from numfill.training.identity import deciding_settings, other_rows_per_step
 from numfill.training.job import TrainingJob
 from numfill.training.validation_curve import ValidationCurve
 
@@ -24,19 +25,6 @@ log = logging.getLogger(__name__)
 
 _EXAMPLES = "align/examples.jsonl"
 _VALIDATION_ROWS, _VALIDATION_SHORTLISTS = "prepare/validation.jsonl", "shortlist/validation.jsonl"
-# These say how and where training runs, so changing them does not retrain. The ranks do change the
-# rows in a step, but their count is not always known beforehand. `_objection` sees to that.
-_NOT_FINGERPRINTED = {
-    "checkpoint_steps",
-    "log_steps",
-    "report_to",
-    "activation_checkpointing",
-    "deepspeed",
-    "ranks",
-}
-# The first release had none of these. They count only when used, so its runs stay up to date.
-_VALIDATION_KEYS = {"eval_steps", "keep_best", "patience"}
-_LATER_LORA_KEYS = {"target_modules", "dropout", "merge"}
 
 
 def _reads(recipe: Recipe) -> list[str]:
@@ -56,42 +44,11 @@ def _settings(recipe: Recipe) -> dict[str, Any]:
     prompt = asdict(TaskPrompt.load(recipe.prompt))
     if not recipe.maths_sources:
         del prompt["problem"]
-    train = recipe.train
-    settings = train.model_dump(exclude=_NOT_FINGERPRINTED | _VALIDATION_KEYS)
-    if train.eval_steps:
-        settings |= train.model_dump(include=_VALIDATION_KEYS) | {"keep_best": train.keeps_best}
-    return settings | {
+    return deciding_settings(recipe.train) | {
         "model": find_model(recipe.model).identity(),
         "prompt": prompt | {"max_tokens": recipe.prompt.max_tokens},
-        "lora": _lora_settings(train.lora) if train.lora.enabled else None,
-        "epochs": None if train.max_steps else train.epochs,
         "seed": recipe.seed,
     }
-
-
-def _lora_settings(lora: LoraSettings) -> dict[str, Any]:
-    unused = {key for key in _LATER_LORA_KEYS if getattr(lora, key) == getattr(LoraSettings(), key)}
-    return lora.model_dump(exclude=unused)
-
-
-def _objection(recipe: Recipe, details: dict[str, Any], is_in_place: bool) -> str | None:
-    """A model that was trained on another number of rows in each step is another model."""
-    train = recipe.train
-    if not train.enabled:
-        return None
-    ranks = train.ranks if train.deepspeed else 1
-    # A run keeps its model if the first release trained it, which promised that ranks do not
-    # count. It also does if the recipe leaves the ranks to the machine, as this may be another.
-    if is_in_place and ("rows_per_step" not in details or ranks is None):
-        return None
-    if ranks is None:
-        from numfill.training.distributed.launch import rank_count
-
-        ranks = rank_count(train)
-    trained_on, wanted = train.rows_per_step(details["ranks"]), train.rows_per_step(ranks)
-    if trained_on == wanted:
-        return None
-    return f"it was trained on {trained_on} rows a step, and these ranks give {wanted}"
 
 
 def _check(recipe: Recipe) -> None:
@@ -217,7 +174,7 @@ STAGE = Stage(
     settings=_settings,
     run=_run,
     check=_check,
-    objection=_objection,
+    objection=lambda recipe, *folder: other_rows_per_step(recipe.train, *folder),
     precious=True,
     resumable=True,
     job_size=lambda recipe: "train" if recipe.train.enabled else "data",
