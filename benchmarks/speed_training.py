@@ -17,8 +17,9 @@ import torch
 from speed_training_worker import BATCH
 
 from numfill.corpora.records import Headline
+from numfill.models.devices import computes_in_bfloat16
 from numfill.models.encoding import PromptEncoder
-from numfill.models.loading import computes_in_bfloat16, empty_model
+from numfill.models.loading import empty_model
 from numfill.models.packing.matrix_products import linear, prefers_onednn
 from numfill.models.source import ModelSource
 
@@ -75,7 +76,7 @@ def matrix_products(source: ModelSource, config, tokens: int) -> dict[str, float
     """GFLOP/s for a step's tokens through one feed-forward matrix, by torch.mm and by numfill."""
     tensor_options = {
         "device": "cuda" if torch.cuda.is_available() else "cpu",
-        "dtype": torch.bfloat16 if computes_in_bfloat16(source) else torch.float32,
+        "dtype": torch.bfloat16 if computes_in_bfloat16(source.settings) else torch.float32,
     }
     inputs = torch.randn(tokens, config.hidden_size, **tensor_options)
     weight = torch.randn(config.intermediate_size, config.hidden_size, **tensor_options)

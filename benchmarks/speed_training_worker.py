@@ -54,14 +54,13 @@ def train_trl(model: str, rows: list, folder: Path, settings: dict) -> None:
     import torch
     import trl
 
-    from numfill.models.loading import computes_in_bfloat16
-    from numfill.models.source import find_model
+    from numfill.models.devices import computes_in_bfloat16
     from numfill.recipe import ModelSettings
 
     config = trl.SFTConfig(
         output_dir=str(folder),
         use_cpu=not torch.cuda.is_available(),
-        bf16=computes_in_bfloat16(find_model(ModelSettings(name=model))),
+        bf16=computes_in_bfloat16(ModelSettings(name=model)),
         model_init_kwargs={"dtype": torch.float32},
         completion_only_loss=True,
         report_to=[],

@@ -42,4 +42,4 @@ infer:
 postprocess:
   mode: nearest  # the paper's rule, though its submitted run had no such step
 submit:
-  answers: numeric  # ours: the competition wanted text that converts to a number
+  answers: numeric  # ours: for the competition. For NumHG's scorer, send submission-written.csv

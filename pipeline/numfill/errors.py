@@ -13,6 +13,10 @@ class Paused(Exception):
     """Work was asked to stop, and has saved all that it needs to continue."""
 
 
+class HandedOver(Exception):
+    """A job has done its part of a stage, and the next job finishes it. This is a success."""
+
+
 # safetensors and torch do not raise OSError for a failed write, so only the message identifies it.
 _FULL_DISK_MESSAGES = ("No space left", "quota exceeded", "file write failed", "unexpected pos")
 

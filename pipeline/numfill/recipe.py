@@ -48,6 +48,7 @@ class PretrainedSettings(Section):
     name: Name
     revision: Name | None = None
     dtype: Literal["auto", "fastest", "float32", "bfloat16"] = "auto"
+    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     allow_pickle: bool = False
 
 
@@ -274,6 +275,8 @@ class Recipe(RunSettings):
         if self.train.enabled and (self.prompt.shots or self.infer.engine == "chat"):
             setting = "prompt.shots" if self.prompt.shots else "infer.engine=chat"
             raise ValueError(f"{setting} asks a model as it is. Set train.enabled=false")
+        if self.train.enabled and self.train.deepspeed and self.model.device == "mps":
+            raise ValueError("DeepSpeed does not run with model.device=mps")
         if self.prompt.shots and not self.data.train:
             raise ValueError("prompt.shots needs data.train, to take its examples from")
         return self

@@ -4,7 +4,8 @@ import pytest
 import torch
 import transformers
 
-from numfill.models.loading import computes_in_bfloat16, load_model, load_weights
+from numfill.models.devices import computes_in_bfloat16
+from numfill.models.loading import load_model, load_weights
 from support.models import T5_MODEL, family_of, source_of
 
 
@@ -23,8 +24,8 @@ def test_t5s_gelu_is_replaced_by_torchs_equal_one(tiny_t5):
 def test_only_fastest_follows_the_processor(tiny_t5, monkeypatch, has_instructions):
     capabilities = {"avx512_bf16": has_instructions}
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: capabilities, raising=False)
-    assert computes_in_bfloat16(source_of(tiny_t5, dtype="fastest")) == has_instructions
-    assert not computes_in_bfloat16(source_of(tiny_t5, dtype="auto"))
+    assert computes_in_bfloat16(source_of(tiny_t5, dtype="fastest").settings) == has_instructions
+    assert not computes_in_bfloat16(source_of(tiny_t5, dtype="auto").settings)
 
 
 def test_progress_bars_are_hidden_only_while_numfill_loads(tiny_chat, capfd):

@@ -13,6 +13,47 @@ from numfill.stages.pipeline import FINAL_STAGES, STAGES
 _DEFAULT_SITE_FILE = Path("site.yaml")
 
 
+def doctor(
+    recipe: Annotated[
+        str | None, typer.Argument(metavar="[RECIPE]", help="The recipe or run to try.")
+    ] = None,
+    overrides: Overrides = None,
+    site: SiteFile = None,
+    # A job that starts ranks takes the trial in two parts, `train` and `infer`.
+    part: Annotated[str | None, typer.Option(hidden=True)] = None,
+) -> None:
+    """Show what this machine has, and try a recipe on a tiny model.
+
+    The trial trains, saves, resumes and infers, with the recipe's architecture, precision, ranks
+    and engine. With --site, it is a short Slurm job.
+
+    \b
+    Examples:
+      numfill doctor
+      numfill doctor demo
+    """
+    from numfill.runs.recipe_files import load_recipe
+    from numfill.runs.run_folder import run_dir_of
+    from numfill.slurm.inside_job import cluster_environment
+    from numfill.slurm.site import load_site
+    from numfill.slurm.submitting import submit_doctor
+
+    settings = load_recipe(recipe, overrides or []) if recipe else None
+    if site:
+        if settings is None:
+            raise NumfillError("--site needs a recipe to try: numfill doctor RECIPE --site FILE")
+        print(*submit_doctor(settings, load_site(site)), sep="\n")
+        return
+    from numfill.doctor.machine import describe_machine
+    from numfill.doctor.trial import try_recipe
+
+    if part != "infer":
+        for label, text in describe_machine(run_dir_of(settings) if settings else Path("runs")):
+            print(f"{label:<14} {text}", flush=True)
+    for line in try_recipe(settings, cluster_environment(), part) if settings else ():
+        print(f"{'trial':<14} {line}", flush=True)
+
+
 def plan(recipe: RecipeName, overrides: Overrides = None, site: SiteFile = None) -> None:
     """Show the steps, memory and disk that training needs.
 
@@ -43,6 +84,9 @@ def slurm(
     ] = None,
     cancel: CancelFlag = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only print the scripts.")] = False,
+    with_doctor: Annotated[
+        bool, typer.Option("--doctor", help="Start with a short trial, as `numfill doctor` makes.")
+    ] = False,
 ) -> None:
     """Submit the unfinished stages as chained Slurm jobs.
 
@@ -70,11 +114,16 @@ def slurm(
         cancelled = cancel_jobs(slurm_folder(settings))
         lines = [f"cancelled job {job.id} {job.name}" for job in cancelled] or ["no jobs to cancel"]
     elif dry_run:
-        lines = list(describe_submission(settings, load_site(site or example), targets))
+        lines = list(
+            describe_submission(
+                settings, load_site(site or example), targets, with_doctor=with_doctor
+            )
+        )
     elif site is None:
         raise NumfillError(f"no site profile. Copy {example} to site.yaml, and fill it in.")
     else:
-        lines = [str(job) for job in submit_stages(settings, load_site(site), targets)]
+        jobs = submit_stages(settings, load_site(site), targets, with_doctor=with_doctor)
+        lines = list(map(str, jobs))
     print("\n".join(lines) or "every stage is up to date")
 
 

@@ -20,7 +20,14 @@ from numfill.cli import (
     recipe_commands,
 )
 from numfill.cli.help_layout import PlainCommand, SectionedGroup
-from numfill.errors import FULL_DISK_ADVICE, PAUSED_EXIT, NumfillError, Paused, is_full_disk
+from numfill.errors import (
+    FULL_DISK_ADVICE,
+    PAUSED_EXIT,
+    HandedOver,
+    NumfillError,
+    Paused,
+    is_full_disk,
+)
 from numfill.process_setup import claim_process
 from numfill.progress import bars_hidden
 from numfill.stages.pipeline import STAGES
@@ -53,6 +60,7 @@ _SECTIONS: dict[str, list[Callable[..., None]]] = {
         experiment_commands.export,
     ],
     "Large models and clusters": [
+        cluster_commands.doctor,
         cluster_commands.plan,
         cluster_commands.slurm,
         cluster_commands.convert,
@@ -130,6 +138,9 @@ def main() -> None:
         if stop.code == _INTERRUPTED_EXIT:
             log.error("numfill: interrupted. Finished work is kept: the same command continues it.")
         raise
+    except HandedOver as handover:
+        log.info("%s", handover)
+        sys.exit(0)
     except Paused as pause:
         log.info("%s", pause)
         sys.exit(PAUSED_EXIT)

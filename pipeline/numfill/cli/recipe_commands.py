@@ -17,7 +17,12 @@ _OptionalRecipe = Annotated[
 ]
 
 
-def run(recipe: RecipeName, overrides: Overrides = None) -> None:
+def run(
+    recipe: RecipeName,
+    overrides: Overrides = None,
+    # A Slurm job that has several stages names them with this.
+    stages: Annotated[str | None, typer.Option(hidden=True)] = None,
+) -> None:
     """Run every stage of a recipe that is not up to date.
 
     \b
@@ -25,7 +30,7 @@ def run(recipe: RecipeName, overrides: Overrides = None) -> None:
       numfill run demo
       numfill run demo run_dir=runs/seed-1 seed=1
     """
-    _run_and_report(recipe, overrides or [], FINAL_STAGES)
+    _run_and_report(recipe, overrides or [], stages.split(",") if stages else FINAL_STAGES)
 
 
 def stage_command(stage: Stage) -> Callable[..., None]:

@@ -79,7 +79,7 @@ def base_steps(recipe: Recipe, seed: int, ranks: int | None) -> int | None:
     from numfill.training.distributed.launch import rank_count
 
     plan = make_plan(make_ladder(recipe, seed)[BASE])
-    return plan.steps(rank_count(recipe.on_ranks(ranks).train))
+    return plan.steps(rank_count(recipe.on_ranks(ranks).train, recipe.model))
 
 
 def as_batch(ladders: Sequence[Ladder]) -> list[Member]:

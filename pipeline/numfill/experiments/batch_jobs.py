@@ -10,7 +10,8 @@ from numfill.runs.fetching import models_of
 from numfill.slurm.preflight import refuse_errors
 from numfill.slurm.queue import SubmittedJob, cancel_jobs, refuse_if_queued, slurm_folder
 from numfill.slurm.site import Site
-from numfill.slurm.submitting import CONVERSION_JOB, submit_stages, unfinished_stages
+from numfill.slurm.stage_jobs import CONVERSION_JOB, work_of
+from numfill.slurm.submitting import submit_stages, unfinished_stages
 from numfill.storage.digests import digest
 
 
@@ -32,8 +33,7 @@ def submit_batch(batch: Sequence[Member], site: Site) -> list[SubmittedJob]:
             after = [*inherited.values(), *(previous if member.follows_previous else [])]
             jobs = submit_stages(member.recipe, site, TARGETS, sorted(set(after)), inherited)
             for job in jobs:
-                name = CONVERSION_JOB if job.name.startswith(CONVERSION_JOB) else job.name
-                makers[signatures[name]] = job.id
+                makers |= {signatures[name]: job.id for name in work_of(job.name)}
             submitted += jobs
             previous = [jobs[-1].id] if jobs else previous
     except BaseException:

@@ -18,7 +18,7 @@ from numfill.stages.pipeline import FIRST_STAGE, STAGES, needed_stages
 
 # Sweeps and ablations lie up to this many folders below the one that holds their parent run.
 _MAX_DEPTH = 4
-_NOT_RUNS = {*STAGES, "cache", "slurm", "submissions", "set-aside", "unfinished"}
+_NOT_RUNS = {*STAGES, "cache", "doctor", "slurm", "submissions", "set-aside", "unfinished"}
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,8 @@ _NO_REPLY = ChatReply(None, cut=False, prompt_tokens=0, completion_tokens=0)
 class ChatPredictor:
     """It answers as `Predictor` does, but the API can neither constrain a reply nor score one."""
 
+    engine_name = "chat"
+
     def __init__(self, model: str, settings: InferenceSettings, endpoint: EndpointSettings) -> None:
         self._model = model
         self._settings = settings

@@ -19,7 +19,7 @@ from numfill.storage.journal import Journal
 from numfill.text.replies import answer_in_reply
 
 # Headlines are never cut, so a prompt may exceed its budget. Beyond this much, it gets no reply.
-_EXTRA_TOKENS_FOR_A_LONG_HEADLINE = 256
+EXTRA_TOKENS_FOR_A_LONG_HEADLINE = 256
 
 
 class _Request(NamedTuple):
@@ -44,6 +44,8 @@ class Predictor:
         )
         family = self._encoder.family
         spec = select_engine(infer.engine, source, family, settings.needs())
+        # The most specific value of `infer.engine` that selects it.
+        self.engine_name = spec.selected_by[-1]
         self._shots = self._encoder.shortened_shots(settings.shots)
         budget = settings.max_tokens + self._tokens_of_shots()
         if not family.fits(budget, reply_tokens):
@@ -51,7 +53,7 @@ class Predictor:
                 f"{source.location} holds {family.window} tokens, too few for {len(self._shots)} "
                 f"examples and a row, which take {budget}. Lower prompt.shots or prompt.max_tokens."
             )
-        self._max_prompt_length = budget + _EXTRA_TOKENS_FOR_A_LONG_HEADLINE
+        self._max_prompt_length = budget + EXTRA_TOKENS_FOR_A_LONG_HEADLINE
         max_length = self._max_prompt_length + reply_tokens
         self._engine = spec.open(EngineSetup(source, family, max_length, infer, vllm))
         # A score's last digits depend on the other rows in its batch. Local results are saved in

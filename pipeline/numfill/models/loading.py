@@ -13,6 +13,7 @@ from transformers.activations import NewGELUActivation
 
 from numfill.errors import NumfillError
 from numfill.host import SharedContext
+from numfill.models.devices import computes_in_bfloat16, device_of
 from numfill.models.families import family_classes
 from numfill.models.family import Family
 from numfill.models.native import native_source
@@ -67,18 +68,6 @@ def _load_pretrained(source: ModelSource, auto_class: Any) -> Any:
         raise NumfillError(f"{source.location}: cannot be loaded: {error}") from error
 
 
-def computes_in_bfloat16(source: ModelSource) -> bool:
-    """On a CPU without instructions for it, bfloat16 is several times slower than float32."""
-    dtype = source.settings.dtype
-    if dtype not in ("auto", "fastest"):
-        return dtype == "bfloat16"
-    if torch.cuda.is_available():
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    # The oldest versions of torch that numfill admits cannot say, and so stay in float32.
-    capabilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
-    return dtype == "fastest" and bool(capabilities.get("avx512_bf16"))
-
-
 def load_model(source: ModelSource, family: Family, dtype: torch.dtype) -> Any:
     """A family's model on the CPU, converted first if it needs that."""
     source = native_source(source, weights=True)
@@ -116,9 +105,9 @@ def load_for_inference(source: ModelSource, family: Family) -> Any:
 
 
 def for_inference(load: Callable[[torch.dtype], Any], source: ModelSource) -> Any:
-    """Call `load` with the precision that `source` asks for, and move the model to any GPU."""
-    model = load(torch.bfloat16 if computes_in_bfloat16(source) else torch.float32)
-    return model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+    """Call `load` with the precision that `source` asks for, and move the model to its device."""
+    model = load(torch.bfloat16 if computes_in_bfloat16(source.settings) else torch.float32)
+    return model.to(device_of(source.settings)).eval()
 
 
 def empty_model(family: Family) -> Any:

@@ -114,9 +114,12 @@ def find_model(settings: ModelSettings) -> ModelSource:
 
 
 def stored_model(source: ModelSource) -> dict[str, Any]:
-    """Settings that find the same model again, from any working directory."""
+    """Settings that find the same model again, from any working directory and on any device."""
     name = source.location if source.commit else str(Path(source.location).resolve())
-    return source.settings.model_dump() | {"name": name, "revision": source.commit}
+    return source.settings.model_dump(exclude={"device"}) | {
+        "name": name,
+        "revision": source.commit,
+    }
 
 
 def find_unchanged_model(

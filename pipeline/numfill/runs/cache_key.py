@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +16,14 @@ from numfill.runs.manifest import (
 )
 from numfill.runs.run_folder import RunFolder
 from numfill.stages.contract import Outcome
+from numfill.storage import formats
 from numfill.storage.atomic import remove_drafts
 from numfill.storage.digests import digest
 
 log = logging.getLogger(__name__)
+
+# The manifest of a stage whose files are all written, but have yet to be hashed.
+_PENDING = "manifest-pending.json"
 
 
 @dataclass(frozen=True)
@@ -94,21 +98,51 @@ class CacheKey:
         )
         if origin is None:
             return None
+        (run.path / self.name / _PENDING).unlink(missing_ok=True)  # A kill may have left it.
         log.info("%s: reused from %s", self.name, origin)
         return read_manifest(run.path / self.name)
 
-    def make(self, run: RunFolder, work: Callable[[Path], Outcome]) -> Manifest:
-        """Have `work` fill an unfinished folder, then add the manifest and install the folder.
+    def make(
+        self,
+        run: RunFolder,
+        work: Callable[[Path], Outcome],
+        tidy: Callable[[Path], None] = lambda _: None,
+    ) -> Manifest:
+        """Have `work` fill an unfinished folder, then hash its files and install the folder.
 
         After an interruption `work` gets the same folder again, so it can continue from its files.
         """
+        out = run.unfinished_dir(self.name, self.fingerprint)
+        if self.is_filled(run):
+            log.info("%s: its work is done, and its files are being hashed", self.name)
+        else:
+            self.fill(run, work)
+        pending = Manifest(**formats.MANIFEST.read(out / _PENDING))
+        tidy(out)
+        remove_drafts(out)
+        outputs = hash_outputs(out)
+        del outputs[_PENDING]
+        manifest = replace(pending, outputs=outputs)
+        manifest.write(out)
+        (out / _PENDING).unlink()
+        run.install(self.name, out, precious=self.precious)
+        counts = [describe_counts(manifest)] if manifest.rows_in != manifest.rows_out else []
+        for line in (*counts, *manifest.notes):
+            log.info("%s: %s", self.name, line)
+        return manifest
+
+    def is_filled(self, run: RunFolder) -> bool:
+        return (run.unfinished_dir(self.name, self.fingerprint) / _PENDING).is_file()
+
+    def fill(self, run: RunFolder, work: Callable[[Path], Outcome]) -> None:
+        """The first half of `make`. Another process, on a lesser machine, may do the rest."""
         log.info("%s: running", self.name)
         out = run.unfinished_dir(self.name, self.fingerprint)
         out.mkdir(parents=True, exist_ok=True)
         remove_drafts(out)  # These are temporary files of writes that a kill cut short.
         started = time.monotonic()
         outcome = work(out)
-        manifest = Manifest(
+        pending = Manifest(
             stage=self.name,
             version=self.version,
             fingerprint=self.fingerprint,
@@ -120,12 +154,7 @@ class CacheKey:
             details=outcome.details,
             notes=outcome.notes,
             seconds=round(time.monotonic() - started, 1),
-            outputs=hash_outputs(out),
+            outputs={},
             versions=installed_versions(),
         )
-        manifest.write(out)
-        run.install(self.name, out, precious=self.precious)
-        counts = [describe_counts(manifest)] if manifest.rows_in != manifest.rows_out else []
-        for line in (*counts, *manifest.notes):
-            log.info("%s: %s", self.name, line)
-        return manifest
+        formats.MANIFEST.write(out / _PENDING, asdict(pending))

@@ -24,7 +24,7 @@ from numfill.reranking.reranker import Reranker
 from numfill.runs.export_folder import EXPORT_FILE, is_export
 from numfill.runs.fitted import FittedModel
 from numfill.runs.manifest import is_intact, unchanged_stage, whole_stage
-from numfill.runs.stored_recipe import stored_settings
+from numfill.runs.stored_recipe import has_stored_recipe, stored_settings
 from numfill.storage import formats
 
 if TYPE_CHECKING:
@@ -149,9 +149,17 @@ def _open_predictor(folder: Path, contents: Contents) -> "Predictor | ChatPredic
     from numfill.inference.predictor import Predictor
 
     # A model that ran in vLLM may be too large for one device, so it stays there if it can.
-    use_vllm = contents.engine == "vllm" and is_installed("vllm")
-    engine = InferStageSettings(engine="vllm" if use_vllm else "transformers")
-    return Predictor(source, settings, engine, VllmSettings())
+    engine = contents.engine if contents.engine in ("auto", "vllm") else "transformers"
+    if engine == "vllm" and not is_installed("vllm"):
+        engine = "transformers"
+    infer, vllm = {"engine": engine}, VllmSettings()
+    if has_stored_recipe(folder) and not is_export(folder):
+        recipe = stored_settings(folder)
+        infer["batch_size"], vllm = recipe["infer"]["batch_size"], VllmSettings(**recipe["vllm"])
+        # A run may have moved off its GPUs, but a user who chose the CPU will have had a reason.
+        if recipe["model"].get("device") == "cpu":
+            source = replace(source, settings=source.settings.model_copy(update={"device": "cpu"}))
+    return Predictor(source, settings, InferStageSettings.model_validate(infer), vllm)
 
 
 def _open_chat_predictor(folder: Path, model: str, settings: InferenceSettings) -> "ChatPredictor":

@@ -2,6 +2,7 @@
 
 import math
 import random
+import shutil
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,6 +14,7 @@ from numfill.models.encoding import PromptEncoder, open_encoder
 from numfill.models.loading import empty_model
 from numfill.models.source import find_model
 from numfill.recipe import AugmentSettings, Recipe
+from numfill.runs.inference_memory import InferenceMemory
 from numfill.runs.run_folder import run_dir_of
 from numfill.runs.runner import finished_stages, run_stages
 from numfill.storage.json_files import read_records
@@ -38,6 +40,7 @@ class Plan:
     recipe: Recipe
     workload: Workload
     memory: MemoryModel
+    inference: InferenceMemory
 
     def steps(self, ranks: int) -> int:
         per_epoch = math.ceil(self.workload.rows / self.recipe.train.rows_per_step(ranks))
@@ -64,7 +67,8 @@ def make_plan(recipe: Recipe) -> Plan:
         # This objective trains only on the headlines that the ranker finds hardest.
         rows = math.ceil(workload.rows * recipe.train.hardest_share)
         workload = replace(workload, rows=rows, is_upper_bound=True)
-    return Plan(recipe, workload, memory_model(recipe, encoder, workload.longest_answer_tokens))
+    memory = memory_model(recipe, encoder, workload.longest_answer_tokens)
+    return Plan(recipe, workload, memory, InferenceMemory.of(recipe, encoder.family, memory))
 
 
 def _workload(recipe: Recipe, encoder: PromptEncoder) -> Workload:
@@ -118,7 +122,8 @@ def describe_plan(plan: Plan, gpus: int | None, gpu_gb: float, gpus_per_host: in
         "tokens": f"about {round(workload.rows * workload.mean_row_tokens):,} an epoch",
         "state": gigabytes(memory.state),
         "fewest GPUs": f"{fewest or 'no number'} of {gpu_gb:g} GB to train, "
-        f"{memory.fewest_to_infer(gpu_gb * 1e9)} to infer",
+        f"{plan.inference.fewest_gpus(gpu_gb * 1e9) or 'no number'} to infer",
+        "KV cache": f"{plan.inference.cache_per_token / 1e6:.2g} MB a token, in inference",
         "planned GPUs": str(ranks),
         "steps": f"{plan.steps(ranks):,} of {plan.recipe.train.rows_per_step(ranks)} rows",
         "memory per GPU": gigabytes(memory.per_gpu(ranks)) + fit,
@@ -126,6 +131,12 @@ def describe_plan(plan: Plan, gpus: int | None, gpu_gb: float, gpus_per_host: in
         "disk": f"{gigabytes(memory.disk)} for checkpoints and the model",
     }
     return "\n".join(f"{name:<16} {value}" for name, value in lines.items())
+
+
+def free_disk_bytes(folder: Path) -> int:
+    """The folder may not exist yet, so this measures its nearest ancestor that does."""
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    return shutil.disk_usage(existing).free
 
 
 def gigabytes(count: float) -> str:

@@ -56,8 +56,13 @@ def load_qnli_recipe(arguments: Sequence[str], run_dir: str) -> "QnliRecipe":
 
 
 def with_overrides(recipe: Recipe, overrides: Sequence[str]) -> Recipe:
+    return with_values(recipe, dict(_parsed(overrides)))
+
+
+def with_values(recipe: Recipe, values: Mapping[str, object]) -> Recipe:
+    """The recipe with other values for these dotted keys."""
     settings = recipe.model_dump(exclude_unset=True)
-    return _build_settings(Recipe, settings, [], _parsed(overrides), recipe.run_dir)
+    return _build_settings(Recipe, settings, [], list(values.items()), recipe.run_dir)
 
 
 def _layers(path: Path, children: Sequence[Path] = ()) -> list[dict[Any, Any]]:

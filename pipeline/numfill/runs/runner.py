@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from numfill.corpora.downloads import download_missing
-from numfill.errors import NumfillError
+from numfill.errors import HandedOver, NumfillError
 from numfill.host import prints_to_stderr
 from numfill.recipe import Recipe
 from numfill.runs.cache_key import CacheKey
@@ -54,19 +54,33 @@ def run_stages(
             if manifest is None:
                 # Refuse now what would make a later stage fail hours from now. These checks may
                 # import torch, so they wait until it is clear that there is work to do.
-                if not checked:
-                    for later_stage in stages[index:]:
-                        later_stage.check(recipe)
+                if not checked and not key.is_filled(run):
+                    _check_stages(stages[index:], recipe, cluster)
                     checked = True
                 # The first stage reads the user's files. A slip that it finds must not replace
                 # the recipe that the run remembers.
                 if stage.name != FIRST_STAGE:
                     store_recipe(recipe)
-                manifest = key.make(run, partial(_run_stage, stage, recipe, key.inputs, cluster))
+                work = partial(_run_stage, stage, recipe, key.inputs, cluster)
+                if cluster.hands_over and stage is stages[-1]:
+                    if not key.is_filled(run):
+                        key.fill(run, work)
+                    raise HandedOver(f"{stage.name}: saved. The next job hashes its files.")
+                manifest = key.make(run, work, stage.tidy)
             finished[stage.name] = manifest
         store_recipe(recipe)
         keep_submission(run.path)
     return finished
+
+
+def _check_stages(stages: Sequence[Stage], recipe: Recipe, cluster: ClusterEnvironment) -> None:
+    # Where a launcher starts ranks, this process needs no GPU, and each rank checks its own.
+    if not cluster.launcher and any(stage.job_size_name(recipe) != "data" for stage in stages):
+        from numfill.models.devices import require_device
+
+        require_device(recipe.model)
+    for stage in stages:
+        stage.check(recipe)
 
 
 def _cache_key(

@@ -1,6 +1,7 @@
 """Read the environment variables that a job script sets for the numfill that it starts."""
 
 import os
+import shlex
 from pathlib import Path
 
 from numfill.training.distributed.cluster_environment import ClusterEnvironment
@@ -10,8 +11,9 @@ def cluster_environment() -> ClusterEnvironment:
     """Outside one of numfill's job scripts, this is the default environment: this machine alone."""
     pause_path = os.environ.get("NUMFILL_PAUSE_FILE")
     pause_file = Path(pause_path) if pause_path else None
+    hands_over = "NUMFILL_HAND_OVER" in os.environ
     if "NUMFILL_SRUN" not in os.environ:
-        return ClusterEnvironment(pause_file=pause_file)
+        return ClusterEnvironment(pause_file=pause_file, hands_over=hands_over)
     ranks = int(os.environ["NUMFILL_SRUN"])
     srun = (
         "srun",
@@ -20,11 +22,14 @@ def cluster_environment() -> ClusterEnvironment:
         f"--cpus-per-task={os.environ['SLURM_CPUS_PER_TASK']}",
         "--kill-on-bad-exit=1",
         "--export=ALL",
+        *shlex.split(os.environ.get("NUMFILL_RANK_PREFIX", "")),
     )
     return ClusterEnvironment(
         launcher=srun,
+        python=os.environ.get("NUMFILL_RANK_PYTHON"),
         ranks=ranks,
         address=os.environ.get("NUMFILL_RENDEZVOUS"),
         job_number=int(os.environ["SLURM_JOB_ID"]),
         pause_file=pause_file,
+        hands_over=hands_over,
     )

@@ -10,7 +10,7 @@ import jinja2
 
 from numfill.errors import PAUSED_EXIT
 from numfill.shipped import shipped_root
-from numfill.slurm.site import Site
+from numfill.slurm.site import JobSize, Site
 from numfill.stages.contract import JobSizeName
 from numfill.storage.cache import cache_dir
 
@@ -38,13 +38,18 @@ def make_job(
     size_name: JobSizeName = "data",
     resumable: bool = False,
     distributed: bool = False,
+    hands_over: bool = False,
+    then: Sequence[str] = (),
 ) -> Job:
     """A job that runs `numfill ARGUMENTS`, and logs to `folder`.
 
     A `resumable` job requeues itself near its time limit. A `distributed` one gets a task for
-    each of the site's training ranks.
+    each of the site's training ranks. One that `hands_over` leaves its stage for the next job to
+    finish. A job that is not resumable may run `numfill THEN` afterwards.
     """
     size = site.job_size(size_name)
+    # A short job must still get half of its time before it is told to stop.
+    warning_seconds = min(site.warning_seconds, size.seconds // 2)
     script = _template("resumable.sh.j2" if resumable else "job.sh.j2").render(
         name=name,
         site=site,
@@ -53,17 +58,32 @@ def make_job(
         tasks_per_node=site.train.ranks_per_node if distributed else 1,
         distributed=distributed,
         checkpoints_before_stopping=size_name == "train",
-        # A short job must still get half of its time before it is told to stop.
-        warning_seconds=min(site.warning_seconds, size.seconds // 2),
+        warning_seconds=warning_seconds,
+        grace_seconds=warning_seconds * 9 // 10,
         paused_exit=PAUSED_EXIT,
         working_dir=Path.cwd(),
         folder=folder,
         cache=cache_dir().absolute(),
-        command=shlex.join([sys.executable, "-m", "numfill", *arguments]),
+        hands_over=hands_over,
+        rank_prefix=shlex.join([*site.srun_options, *site.container]),
+        # The process that starts ranks needs `srun`, which a container does not have.
+        command=_command(arguments, site, size, on_host=distributed),
+        then=_command(then, site, size, on_host=False) if then else None,
     )
     # Slurm expands % patterns throughout a log's path, such as %j for the job's id.
     escaped_folder = str(folder).replace("%", "%%")
-    return Job(name, script, [f"--output={escaped_folder}/{name}-%j.log", *size.options])
+    options = [f"--output={escaped_folder}/{name}-%j.log", *site.options, *size.options]
+    return Job(name, script, options)
+
+
+def _command(arguments: Sequence[str], site: Site, size: JobSize, *, on_host: bool) -> str:
+    if on_host:
+        return shlex.join([sys.executable, "-m", "numfill", *arguments])
+    # Pyxis starts a container through options of srun.
+    one_task = ["srun", "--nodes=1", "--ntasks=1", f"--cpus-per-task={size.cpus}", "--export=ALL"]
+    srun = [*one_task, *site.srun_options] if site.srun_options else []
+    python = site.python or sys.executable
+    return shlex.join([*srun, *site.container, python, "-m", "numfill", *arguments])
 
 
 def _template(name: str) -> jinja2.Template:

@@ -1,11 +1,12 @@
 """Find on the login node what would make a job fail, before it has waited in the queue."""
 
-import shutil
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from numfill.errors import NumfillError
+from numfill.extras import is_installed
 from numfill.inference.settings import InferenceSettings
 from numfill.models.source import find_model
 from numfill.recipe import Recipe
@@ -14,6 +15,7 @@ from numfill.slurm.site import Site
 from numfill.stages.contract import Stage
 
 if TYPE_CHECKING:
+    from numfill.models.family import Family
     from numfill.training.memory import MemoryModel
 
 # The job sizes in which one process runs a model, with its weights spread over the job's GPUs.
@@ -30,6 +32,8 @@ def find_errors(recipe: Recipe, site: Site, stages: Sequence[Stage]) -> list[str
             except NumfillError as error:
                 errors.append(str(error))
         errors += _size_errors(recipe, site, stage)
+        with suppress(NumfillError):  # A model that is missing has been listed above.
+            errors += _inference_errors(recipe, site, stage)
     return list(dict.fromkeys(errors))
 
 
@@ -50,30 +54,66 @@ def _size_errors(recipe: Recipe, site: Site, stage: Stage) -> Iterator[str]:
         yield f"vllm.tensor_parallel is more than the site's {size_name}.gpus"
 
 
-def capacity_warnings(recipe: Recipe, site: Site, stages: Sequence[Stage]) -> Iterator[str]:
-    """Jobs that look too large for their GPUs, hosts or disk. Estimates must not stop a run."""
-    if recipe.chat_model or not any(stage.may_load_model for stage in stages):
+def _inference_errors(recipe: Recipe, site: Site, stage: Stage) -> Iterator[str]:
+    """Unlike training's, this memory is plain arithmetic, and `infer` would fail days later."""
+    size_name = stage.job_size_name(recipe)
+    gpus = site.job_size(size_name).gpus
+    # The figures are for the recipe's model, and `discover` may run another.
+    is_other_model = size_name == "discover" and recipe.discover.model not in (
+        None,
+        recipe.model.name,
+    )
+    if (
+        size_name not in _INFERENCE_SIZES
+        or not gpus
+        or is_other_model
+        or recipe.model.device == "cpu"
+    ):
         return
+    from numfill.runs.inference_memory import InferenceMemory
+    from numfill.runs.planning import gigabytes
+
+    family, training = _memory(recipe)
+    memory, gpu_bytes = InferenceMemory.of(recipe, family, training), site.gpu_memory_gb * 1e9
+    engine = recipe.discover.engine if size_name == "discover" else recipe.infer.engine
+    spreads = engine == "vllm" or (
+        engine == "auto" and "vllm" in family.engines and is_installed("vllm")
+    )
+    most = max(count for count in memory.usable_counts() if count <= gpus)
+    used = (recipe.vllm.tensor_parallel or most) if spreads else 1
+    if not memory.fits(used, gpu_bytes):
+        rule = (
+            f"vLLM takes a divisor of its {memory.heads} heads"
+            if spreads
+            else "only vLLM takes more"
+        )
+        yield (
+            f"{stage.name} cannot fit: it would use {used} of its GPUs ({rule}), and need "
+            f"{gigabytes(memory.per_gpu(used))} on each. With gpu_memory_gb: "
+            f"{site.gpu_memory_gb:g}, the fewest that fit: {memory.fewest_gpus(gpu_bytes)}."
+        )
+
+
+def _memory(recipe: Recipe) -> tuple["Family", "MemoryModel"]:
     from numfill.models.encoding import open_encoder
     from numfill.runs.planning import memory_model
 
     encoder = open_encoder(find_model(recipe.model), recipe.prompt)
-    memory = memory_model(recipe, encoder, InferenceSettings.of(recipe).decoding.max_new_tokens)
-    gpus_to_infer = memory.fewest_to_infer(site.gpu_memory_gb * 1e9)
+    reply_tokens = InferenceSettings.of(recipe).decoding.max_new_tokens
+    return encoder.family, memory_model(recipe, encoder, reply_tokens)
+
+
+def capacity_warnings(recipe: Recipe, site: Site, stages: Sequence[Stage]) -> Iterator[str]:
+    """Whether training looks too large for its GPUs, hosts or disk. An estimate stops no run."""
     for stage in stages:
-        size_name = stage.job_size_name(recipe)
-        if size_name == "discover" and recipe.discover.model not in (None, recipe.model.name):
-            continue  # The estimate is for the recipe's model, and this job runs another.
-        if size_name == "train":
-            yield from _training_warnings(stage.name, memory, site, run_dir_of(recipe))
-        elif size_name in _INFERENCE_SIZES and 0 < site.job_size(size_name).gpus < gpus_to_infer:
-            yield f"{stage.name} cannot fit: the weights alone need {gpus_to_infer} GPUs"
+        if stage.job_size_name(recipe) == "train":
+            yield from _training_warnings(stage.name, _memory(recipe)[1], site, run_dir_of(recipe))
 
 
 def _training_warnings(
     name: str, memory: "MemoryModel", site: Site, run_dir: Path
 ) -> Iterator[str]:
-    from numfill.runs.planning import gigabytes
+    from numfill.runs.planning import free_disk_bytes, gigabytes
 
     gpu_bytes, size = site.gpu_memory_gb * 1e9, site.train
     if size.gpus and not memory.fits(size.ranks, gpu_bytes):
@@ -84,12 +124,6 @@ def _training_warnings(
     per_host = memory.per_host(size.ranks, size.ranks_per_node)
     if size.memory_gb and per_host > size.memory_gb * 1e9:
         yield f"{name} cannot fit: it needs about {gigabytes(per_host)} on each host"
-    free = _free_bytes(run_dir.absolute())
+    free = free_disk_bytes(run_dir)
     if memory.disk > free:
         yield f"{name} needs about {gigabytes(memory.disk)} of disk; {gigabytes(free)} is free"
-
-
-def _free_bytes(folder: Path) -> int:
-    """The folder may not exist yet, so this measures its nearest ancestor that does."""
-    existing = next(path for path in (folder, *folder.parents) if path.exists())
-    return shutil.disk_usage(existing).free

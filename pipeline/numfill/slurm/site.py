@@ -1,25 +1,34 @@
 """A site profile: what one cluster offers, and what each job asks of it."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from numfill.corpora.formats.yaml_files import read_yaml_mapping
-from numfill.recipe import Name, Names, Section
+from numfill.recipe import Name, Names, Section, as_list
 from numfill.runs.validating import validated
 from numfill.stages.contract import JobSizeName
 
 TimeLimit = Annotated[str, Field(pattern=r"^(\d+-)?\d+:\d\d:\d\d$")]
 # These are written into #SBATCH lines, where a space or a line break would start something else.
 SlurmName = Annotated[str, Field(pattern=r"^[\w.,:=@/+-]+$")]
+Constraint = Annotated[str, Field(pattern=r"^[\w.,:=@/+&|*()\[\]-]+$")]
 SbatchOption = Annotated[str, Field(pattern=r"^--[^\n]+$")]
+
+
+def _as_words(value: object) -> object:
+    """A command may be written as one line, which is split as a shell would split it."""
+    return shlex.split(value) if isinstance(value, str) else as_list(value)
 
 
 class JobSize(Section):
     """What one kind of job asks Slurm for."""
 
     partition: SlurmName | None = None
+    qos: SlurmName | None = None
+    constraint: Constraint | None = None
     time: TimeLimit = "02:00:00"
     gpus: NonNegativeInt = 0
     cpus: PositiveInt = 4
@@ -53,9 +62,15 @@ class Site(Section):
 
     account: SlurmName | None = None
     partition: SlurmName | None = None
+    qos: SlurmName | None = None
+    constraint: Constraint | None = None
+    options: list[SbatchOption] = Field(default_factory=list)
     gpu_type: SlurmName | None = None
     gpu_memory_gb: PositiveFloat = 80
     setup: Names = Field(default_factory=list)
+    container: Annotated[list[Name], BeforeValidator(_as_words)] = Field(default_factory=list)
+    srun_options: list[SbatchOption] = Field(default_factory=list)
+    python: Name | None = None
     offline: bool = True
     # The upper bound is that of sbatch's --signal.
     warning_seconds: Annotated[int, Field(gt=0, le=65535)] = 1200

@@ -124,6 +124,8 @@ class Stage:
     run: Callable[[Workspace], Outcome]
     # Raises NumfillError for whatever would make `run` fail. It is called before any stage starts.
     check: Callable[[Recipe], object] = lambda _: None
+    # Deletes what `run` needed only until it had finished. A job without GPUs may do this.
+    tidy: Callable[[Path], None] = lambda _: None
     # Whether `numfill run` asks for this stage. Other stages run when one of these reads them.
     final: bool = False
     # Whether it also reads the manifest of every stage that it depends on, however indirectly.

@@ -35,12 +35,15 @@ def _settings(recipe: Recipe) -> dict[str, Any]:
 def _run(work: Workspace) -> Outcome:
     recipe = work.recipe
     sampled = _sample_problems(work)
-    labels = {}
+    labels, outcome = {}, Outcome()
+    if _job_size(recipe) == "discover":
+        from numfill.models.devices import announce_device
+
+        outcome.details |= announce_device("discover:", recipe.model)
     if recipe.classes_problems:
         questions = {key: text for source in sampled.values() for key, text in source.items()}
         labels = label_problems(recipe, questions, work.cache)
 
-    outcome = Outcome()
     tallies: dict[str, Counter[str]] = defaultdict(Counter)
     with (
         record_writer(work.out / "problems.jsonl") as write_problem,

@@ -123,6 +123,15 @@ def _model(work: Workspace) -> tuple[ModelSource | None, object, dict[str, Any]]
     return replace(source, adapter=str(work.path(_TRAINED_MODEL))), identity, stored
 
 
+def _announce(recipe: Recipe, engine: str) -> dict[str, str]:
+    """Log where the model runs, and return the same for the manifest."""
+    if is_remote(recipe.infer.engine):
+        return {"engine": engine}
+    from numfill.models.devices import announce_device
+
+    return {"engine": engine} | announce_device(f"infer: {engine}", recipe.model)
+
+
 def _run(work: Workspace) -> Outcome:
     recipe = work.recipe
     if not recipe.infer.enabled:
@@ -134,6 +143,7 @@ def _run(work: Workspace) -> Outcome:
     all_rows = [row for split in SPLITS for row in rows[split]]
     cache_key = [STAGE.version, model_identity, _engine_identity(recipe), asdict(settings.decoding)]
     with closing(_open_predictor(recipe, source, settings)) as predictor:
+        where = _announce(recipe, predictor.engine_name)
         stored_as = formats.CHAT_REPLIES if recipe.chat_model else formats.REPLIES
         replies, counts = predictor.answer(all_rows, Journal(work.cache, stored_as, cache_key))
     notes = [f"{counts[name]:,} {text}" for name, text in _NOTES.items() if counts[name]]
@@ -149,7 +159,7 @@ def _run(work: Workspace) -> Outcome:
         write_records(work.out / f"{split}.jsonl", islice(remaining, len(rows[split])))
     # `numfill predict` reads this file to prompt the same model in the same manner.
     formats.INFERENCE.write(work.out / "asking.json", stored | {"inference": asdict(settings)})
-    return Outcome(len(replies), len(replies), details=dict(counts), notes=notes)
+    return Outcome(len(replies), len(replies), details=dict(counts) | where, notes=notes)
 
 
 STAGE = Stage(

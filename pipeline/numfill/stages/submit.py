@@ -47,8 +47,11 @@ def write_submission(
     ]
     calculations = [prediction.calculation or "" for prediction in predictions]
     write_semeval_json(folder / "submission.json", rows, answers, calculations)
-    csv_answers = [answer.replace(",", "") for answer in answers] if numeric else answers
+    without_commas = [answer.replace(",", "") for answer in answers]
+    csv_answers = without_commas if numeric else answers
     write_kaggle_csv(folder / "submission.csv", ids, csv_answers)
+    write_kaggle_csv(folder / "submission-written.csv", ids, answers)
+    write_kaggle_csv(folder / "submission-numeric.csv", ids, without_commas)
 
     fallbacks = sum(not prediction.answer for prediction in predictions)
     not_numeric = [answer for answer in csv_answers if "," in answer or value_of(answer) is None]
@@ -57,6 +60,12 @@ def write_submission(
         notes.append("there is no data.test, so this answers data.eval")
     if fallbacks:
         notes.append(f"{fallbacks} empty answers were replaced by a number from the article")
+    if with_commas := sum("," in answer for answer in answers):
+        notes.append(
+            f"{with_commas} answers have thousands commas. submission-written.csv keeps them, for "
+            "NumHG's scorer, which compares text. submission-numeric.csv drops them, for a scorer "
+            f"that reads numbers. submission.csv is the {'numeric' if numeric else 'written'} one"
+        )
     if not_numeric:
         examples = " and ".join(list(dict.fromkeys(not_numeric))[:2])
         notes.append(f"{len(not_numeric)} answers, such as {examples}, do not convert to a number")
@@ -71,7 +80,8 @@ def _show(folder: Path, notes: list[str]) -> list[str]:
 STAGE = Stage(
     name="submit",
     summary="Write the submission.",
-    version=1,
+    version=2,
+    kept_versions=(1,),
     reads=_reads,
     settings=lambda recipe: recipe.submit.model_dump(),
     run=_run,

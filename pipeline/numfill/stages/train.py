@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from numfill.corpora.records import Example, Headline
@@ -11,10 +12,10 @@ from numfill.models.source import find_model
 from numfill.recipe import Recipe
 from numfill.stages.contract import TRAINING_FILES, Outcome, Stage, Workspace
 from numfill.storage.atomic import atomic_write
-from numfill.storage.json_files import read_records
+from numfill.storage.json_files import read_json, read_records
 from numfill.training.checkpoints import remove_checkpoints
 from numfill.training.identity import deciding_settings, other_rows_per_step
-from numfill.training.job import TrainingJob
+from numfill.training.job import DEVICE_FILE, TrainingJob
 from numfill.training.validation_curve import ValidationCurve
 
 if TYPE_CHECKING:
@@ -88,14 +89,13 @@ def _run(work: Workspace) -> Outcome:
     with atomic_write(work.out / "example.txt") as out:
         out.write(dataset.preview + "\n")
 
-    if job.is_finished():  # An earlier attempt was stopped between saving and tidying up.
+    if job.is_finished():  # An earlier attempt was stopped just after saving.
         log.info("train: the model was already saved")
     elif recipe.train.deepspeed:
         train_on_ranks(job, dataset.rows, validation_rows, work.cluster)
     else:
         fine_tune(job, dataset.rows, validation_rows)
-    remove_checkpoints(work.out)
-    outcome = _outcome(job, dataset, rank_count(job.settings))
+    outcome = _outcome(job, dataset, rank_count(job.settings, recipe.model))
     if validation_rows:
         _add_validation(outcome, job, len(validation_rows))
     return outcome
@@ -158,12 +158,19 @@ def _outcome(job: TrainingJob, dataset: "EncodedDataset", ranks: int) -> Outcome
         "steps": last_logged["step"],
         "last_loss": last_logged["loss"],
     }
+    if job.device_file.exists():  # The first release did not write one.
+        details |= read_json(job.device_file)
     notes = []
     if dataset.shortened:
         notes.append(f"{dataset.shortened} articles were shortened to fit prompt.max_tokens")
     rows_out = len(dataset.rows)
     rows_in = rows_out + dataset.dropped.total()
     return Outcome(rows_in, rows_out, dataset.dropped, details, notes)
+
+
+def _tidy(folder: Path) -> None:
+    remove_checkpoints(folder)
+    (folder / DEVICE_FILE).unlink(missing_ok=True)
 
 
 STAGE = Stage(
@@ -174,7 +181,8 @@ STAGE = Stage(
     settings=_settings,
     run=_run,
     check=_check,
-    objection=lambda recipe, *folder: other_rows_per_step(recipe.train, *folder),
+    objection=other_rows_per_step,
+    tidy=_tidy,
     precious=True,
     resumable=True,
     job_size=lambda recipe: "train" if recipe.train.enabled else "data",

@@ -7,14 +7,14 @@ import transformers
 from transformers.integrations.integration_utils import get_available_reporting_integrations
 
 from numfill.errors import NumfillError
-from numfill.models.loading import computes_in_bfloat16
+from numfill.models.devices import computes_in_bfloat16, device_of
 from numfill.training.distributed.deepspeed_config import deepspeed_config
 from numfill.training.job import TrainingJob
 
 
 def training_arguments(job: TrainingJob) -> transformers.TrainingArguments:
     settings = job.settings
-    deepspeed = deepspeed_config(settings)
+    deepspeed, device = deepspeed_config(settings), device_of(job.source.settings)
     return _OneDevicePerProcess(
         output_dir=str(job.folder),
         run_name=job.run_name,
@@ -28,9 +28,9 @@ def training_arguments(job: TrainingJob) -> transformers.TrainingArguments:
         warmup_steps=settings.warmup_share,  # Trainer reads a value below 1 as a fraction.
         weight_decay=settings.weight_decay,
         optim="adamw_torch_fused",
-        bf16=computes_in_bfloat16(job.source),
+        bf16=computes_in_bfloat16(job.source.settings),
         # `use_cpu` switches DeepSpeed off, so ranks leave it unset even when they have no GPU.
-        use_cpu=not (deepspeed or torch.cuda.is_available()),
+        use_cpu=device == "cpu" and not deepspeed,
         deepspeed=deepspeed,
         # A rank has already set accelerate's state up, in distributed/worker.py.
         accelerator_config={"use_configured_state": bool(deepspeed)},
@@ -40,7 +40,7 @@ def training_arguments(job: TrainingJob) -> transformers.TrainingArguments:
         report_to=resolve_trackers(settings.report_to),
         disable_tqdm=True,
         remove_unused_columns=False,
-        dataloader_pin_memory=torch.cuda.is_available(),
+        dataloader_pin_memory=device == "cuda",
     )
 
 
@@ -61,3 +61,10 @@ class _OneDevicePerProcess(transformers.TrainingArguments):
     @property
     def n_gpu(self) -> int:
         return min(int(super().n_gpu), 1)
+
+    def _validate_args(self) -> None:
+        """Trainer takes bfloat16 without a GPU only under `use_cpu`, which a rank cannot set."""
+        use_cpu = self.use_cpu
+        self.use_cpu = use_cpu or bool(self.deepspeed and not torch.cuda.is_available())
+        super()._validate_args()  # type: ignore[no-untyped-call]
+        self.use_cpu = use_cpu

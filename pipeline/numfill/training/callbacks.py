@@ -17,6 +17,27 @@ from numfill.training.validation_curve import ACCURACY, ValidationCurve
 log = logging.getLogger(__name__)
 
 
+class NoStepsLeft(Exception):
+    """The loaded checkpoint is of the last step. Trainer would take one more regardless."""
+
+
+def is_over(job: TrainingJob, state: Any) -> bool:
+    """Whether training has reached its last step, or has stopped early."""
+    has_stalled = ValidationCurve.of(state.log_history).has_stalled(job.settings.patience)
+    return state.global_step >= state.max_steps or has_stalled
+
+
+def pause_requested(job: TrainingJob, args: Any) -> bool:
+    if job.pause_file is None:
+        return False
+    # Nodes may see the file at different times, but all must stop at the same step.
+    # So they all stop as soon as any one of them sees it.
+    sightings = torch.tensor(int(job.pause_file.exists()), device=args.device)
+    if args.world_size > 1:
+        torch.distributed.all_reduce(sightings)
+    return bool(sightings)
+
+
 class CheckpointCallback(transformers.TrainerCallback):
     """Marks each checkpoint complete once it is written, and stops at one when asked to pause."""
 
@@ -28,11 +49,14 @@ class CheckpointCallback(transformers.TrainerCallback):
         # A resumed state has the saving and logging intervals of the run that wrote it.
         # This replaces them with the current recipe's.
         state.compute_steps(args, state.max_steps)
+        if is_over(self._job, state):
+            raise NoStepsLeft
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         if state.global_step >= state.max_steps:
-            control.should_save = False  # The final model is saved next, so none is needed.
-        elif self._pause_requested(args):
+            # Saving the final model can take long, and a kill during it must lose no step.
+            control.should_save = True
+        elif pause_requested(self._job, args):
             control.should_save = True
             control.should_training_stop = True
 
@@ -40,16 +64,6 @@ class CheckpointCallback(transformers.TrainerCallback):
         args.distributed_state.wait_for_everyone()  # Each rank writes files into the checkpoint.
         if state.is_world_process_zero:
             mark_complete(self._job.folder / f"checkpoint-{state.global_step}", self._layout)
-
-    def _pause_requested(self, args: Any) -> bool:
-        if self._job.pause_file is None:
-            return False
-        # Nodes may see the file at different times, but all must stop at the same step.
-        # So they all stop as soon as any one of them sees it.
-        sightings = torch.tensor(int(self._job.pause_file.exists()), device=args.device)
-        if args.world_size > 1:
-            torch.distributed.all_reduce(sightings)
-        return bool(sightings)
 
 
 class ValidationCallback(transformers.TrainerCallback):
@@ -74,8 +88,7 @@ class ValidationCallback(transformers.TrainerCallback):
             resumable = [step, *checkpoint_steps(self._job.folder)]
             self._best_weights.keep_only({curve.best_step(up_to) or 0 for up_to in resumable})
         if curve.has_stalled(self._job.settings.patience):
-            # From a checkpoint of this step, a resumed run would train on past it.
-            control.should_training_stop, control.should_save = True, False
+            control.should_training_stop = control.should_save = True
 
 
 class ProgressCallback(transformers.TrainerCallback):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from numfill.recipe import LoraSettings, TrainSettings
+from numfill.recipe import LoraSettings, Recipe, TrainSettings
 
 # These say how and where training runs, so changing them does not retrain. The ranks do change the
 # rows in a step, but their count is not always known beforehand. See `other_rows_per_step`.
@@ -35,10 +35,9 @@ def _lora_settings(lora: LoraSettings) -> dict[str, Any]:
     return lora.model_dump(exclude=unused)
 
 
-def other_rows_per_step(
-    train: TrainSettings, details: dict[str, Any], is_in_place: bool
-) -> str | None:
+def other_rows_per_step(recipe: Recipe, details: dict[str, Any], is_in_place: bool) -> str | None:
     """Say so if the model with these manifest `details` had another number of rows in a step."""
+    train = recipe.train
     if not train.enabled:
         return None
     ranks = train.ranks if train.deepspeed else 1
@@ -49,7 +48,7 @@ def other_rows_per_step(
     if ranks is None:
         from numfill.training.distributed.launch import rank_count
 
-        ranks = rank_count(train)
+        ranks = rank_count(train, recipe.model)
     trained_on, wanted = train.rows_per_step(details["ranks"]), train.rows_per_step(ranks)
     if trained_on == wanted:
         return None

@@ -7,6 +7,8 @@ from pathlib import Path
 from numfill.models.source import ModelSource
 from numfill.recipe import TrainSettings
 
+DEVICE_FILE = "device.json"
+
 
 @dataclass(frozen=True, slots=True)
 class TrainingRow:
@@ -62,6 +64,16 @@ class TrainingJob:
     @property
     def log_file(self) -> Path:
         return self.folder / "log.jsonl"
+
+    @property
+    def device_file(self) -> Path:
+        """The ranks say here what they ran on, since the process that starts them may not know."""
+        return self.folder / DEVICE_FILE
+
+    @property
+    def saving_file(self) -> Path | None:
+        """It appears after the last step. A job that is killed from then on is requeued."""
+        return self.pause_file and self.pause_file.with_name(f"{self.pause_file.name}-saving")
 
     def is_finished(self) -> bool:
         """The log is written after the model, so a job with a log has saved everything."""

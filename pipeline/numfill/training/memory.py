@@ -1,6 +1,5 @@
 """Estimates of the memory and disk that training needs. docs/planning.md gives the formulas."""
 
-import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +19,7 @@ from numfill.training.lora_targets import adaptable_layers, is_lora_target
 _STATE_BYTES_PER_PARAMETER = 16
 _CHECKPOINT_BYTES_PER_PARAMETER = 12  # The weight and both moments are saved in float32.
 _BYTES_PER_LOGIT = 12  # The logit, its log-probability and its gradient are float32.
-_GPU_OVERHEAD_BYTES = 3e9  # This covers CUDA, NCCL and DeepSpeed's communication buffers.
+GPU_OVERHEAD_BYTES = 3e9  # This covers CUDA, NCCL and DeepSpeed's communication buffers.
 _HOST_OVERHEAD_BYTES = 6e9  # This covers one rank's Python, its rows and one file of weights.
 _USABLE_GPU_FRACTION = 0.9  # Fragmentation takes the rest.
 _MAX_GPUS = 4096
@@ -131,7 +130,7 @@ class MemoryModel:
 
     def per_gpu(self, gpus: int) -> float:
         on_gpu, _ = self._state_of_one_rank(gpus)
-        return on_gpu + self.activations + _GPU_OVERHEAD_BYTES
+        return on_gpu + self.activations + GPU_OVERHEAD_BYTES
 
     def per_host(self, gpus: int, gpus_per_host: int) -> float:
         _, on_host = self._state_of_one_rank(gpus)
@@ -149,9 +148,6 @@ class MemoryModel:
         # More GPUs never need more memory each, so a binary search finds the first that fits.
         index = bisect_left(counts, True, key=lambda gpus: self.fits(gpus, gpu_bytes))
         return counts[index] if index < len(counts) else None
-
-    def fewest_to_infer(self, gpu_bytes: float) -> int:
-        return math.ceil(self.weights / (gpu_bytes * _USABLE_GPU_FRACTION - _GPU_OVERHEAD_BYTES))
 
     def _state_of_one_rank(self, gpus: int) -> tuple[float, float]:
         """The bytes on the rank's GPU, and the bytes that it offloads to its host.

@@ -4,8 +4,9 @@ from typing import Any
 
 import torch
 
+from numfill.models.devices import computes_in_bfloat16
 from numfill.models.family import Family
-from numfill.models.loading import computes_in_bfloat16, load_model
+from numfill.models.loading import load_model
 from numfill.models.native import native_source
 from numfill.training.distributed.deepspeed_config import uses_zero3
 from numfill.training.job import TrainingJob
@@ -32,7 +33,7 @@ def _load(job: TrainingJob, family: Family) -> Any:
     # Small updates round to nothing in bfloat16, so trained weights need a float32 copy.
     # DeepSpeed keeps such a copy itself, and LoRA trains only its float32 adapters.
     has_float32_copy = job.settings.deepspeed or job.settings.lora.enabled
-    in_bfloat16 = computes_in_bfloat16(job.source) and has_float32_copy
+    in_bfloat16 = computes_in_bfloat16(job.source.settings) and has_float32_copy
     dtype = torch.bfloat16 if in_bfloat16 else torch.float32
     if not uses_zero3(job.settings):
         return load_model(job.source, family, dtype)

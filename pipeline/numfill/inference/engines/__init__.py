@@ -37,14 +37,14 @@ class EngineSpec:
 def _vllm_suits(source: ModelSource, family: "Family") -> bool:
     from numfill.inference.engines.vllm import runs_on_gpu
 
-    return runs_on_gpu(family)
+    return source.settings.device in ("auto", "cuda") and runs_on_gpu(family)
 
 
 def _packing_suits(source: ModelSource, family: "Family") -> bool:
-    import torch
+    from numfill.models.devices import device_of
 
     # Packing attends to one row at a time, which would leave a GPU idle while it decodes.
-    if not source.settings.packing or torch.cuda.is_available():
+    if not source.settings.packing or device_of(source.settings) != "cpu":
         return False
     from numfill.models.packing.segments import can_pack
 

@@ -15,8 +15,9 @@ from numfill.errors import NumfillError
 from numfill.extras import is_installed, require_extra
 from numfill.host import SharedContext
 from numfill.inference.engine import Decoding, EngineSetup, Generation, Options
+from numfill.models.devices import computes_in_bfloat16
 from numfill.models.family import Family
-from numfill.models.loading import computes_in_bfloat16, free_memory
+from numfill.models.loading import free_memory
 from numfill.models.native import native_source
 from numfill.models.source import ModelSource
 from numfill.models.token_ids import Prompts, common_prefix_length
@@ -71,6 +72,9 @@ class VllmEngine:
     @classmethod
     def open(cls, setup: EngineSetup) -> Self:
         require_extra("vllm", "the vllm engine")
+        device = setup.source.settings.device
+        if device == "mps" or (device == "cpu" and torch.cuda.is_available()):
+            raise NumfillError(f"vLLM cannot be put on model.device={device}. Use transformers.")
         heads = _attention_heads(setup.family)
         if heads % (setup.vllm.tensor_parallel or 1):
             raise NumfillError(
@@ -201,7 +205,7 @@ class VllmEngine:
             revision=source.commit,
             tokenizer_revision=source.commit,
             load_format="auto" if source.settings.allow_pickle else "safetensors",
-            dtype="bfloat16" if computes_in_bfloat16(source) else "float32",
+            dtype="bfloat16" if computes_in_bfloat16(source.settings) else "float32",
             tensor_parallel_size=tensor_parallel_size(self._settings, self._family),
             gpu_memory_utilization=self._settings.gpu_memory_share,
             max_logprobs=_MAX_LOG_PROBS,
@@ -234,6 +238,11 @@ def tensor_parallel_size(settings: VllmSettings, family: Family) -> int:
     """Unless it is set, use the largest number of visible GPUs that divides the attention heads."""
     heads = _attention_heads(family)
     usable = [count for count in range(1, torch.cuda.device_count() + 1) if heads % count == 0]
+    if settings.tensor_parallel and 0 < torch.cuda.device_count() < settings.tensor_parallel:
+        raise NumfillError(
+            f"vllm.tensor_parallel={settings.tensor_parallel}, but "
+            f"{torch.cuda.device_count()} GPUs are visible"
+        )
     return settings.tensor_parallel or max(usable, default=1)
 
 

@@ -24,9 +24,8 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor, dropout: float, scale:
     query_count, key_count = queries.shape[2], keys.shape[2]
     cached_count = key_count - query_count
     mostly_cached = cached_count >= query_count
-    cpu_float32 = queries.device.type == "cpu" and queries.dtype == torch.float32
     is_short = query_count * key_count <= _MAX_CHUNKED_PAIRS
-    if cpu_float32 and is_short and not dropout and not mostly_cached:
+    if is_cpu_float32(queries) and is_short and not dropout and not mostly_cached:
         output: Tensor = _ChunkedAttention.apply(
             queries.squeeze(0), keys.squeeze(0), values.squeeze(0), scale
         )
@@ -43,6 +42,12 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor, dropout: float, scale:
         queries, keys, values, mask, dropout, is_causal=mask is None, scale=scale, enable_gqa=True
     )
     return output.transpose(1, 2)[:, -query_count:]
+
+
+def is_cpu_float32(tensor: Tensor) -> bool:
+    """Under autocast, queries may still be float32, but the products made from them are not."""
+    is_float32 = tensor.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
+    return tensor.device.type == "cpu" and is_float32
 
 
 class _ChunkedAttention(torch.autograd.Function):

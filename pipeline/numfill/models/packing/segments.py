@@ -14,7 +14,8 @@ import torch
 import transformers
 
 from numfill.models.family import Batch, Family
-from numfill.models.packing.causal_attention import attend
+from numfill.models.packing.batched_attention import attend_to_own_rows
+from numfill.models.packing.causal_attention import attend, is_cpu_float32
 from numfill.models.token_ids import Prompts, common_prefix_length
 
 # For each layer's index, the keys and values so far, both [1, KV heads, tokens, head size].
@@ -159,6 +160,9 @@ def _attend_within_segments(
     dimension 2 of the inputs, but along dimension 1 of the output.
     """
     lengths = [len(segment.ids) for segment in segments]
+    has_cache = any(segment.past_length or segment.new_cache is not None for segment in segments)
+    if not has_cache and not is_cpu_float32(query):
+        return attend_to_own_rows(query, key, value, tuple(lengths), dropout, scaling), None
     split_tensors = (torch.split(tensor, lengths, dim=2) for tensor in (query, key, value))
     outputs = []
     for segment, queries, keys, values in zip(segments, *split_tensors, strict=True):

@@ -90,8 +90,10 @@ class PretrainedNli:
     def _tokenizer_and_model(self) -> tuple[Any, Any]:
         import transformers
 
+        from numfill.models.devices import require_device
         from numfill.models.loading import for_inference, load_tokenizer, load_weights
 
+        require_device(self.source.settings)
         model_class = transformers.AutoModelForSequenceClassification
         model = for_inference(
             lambda dtype: load_weights(self.source, model_class, dtype), self.source

@@ -11,6 +11,8 @@ class ClusterEnvironment:
 
     # A launcher such as `srun`. Put before the worker's command, it starts all the ranks.
     launcher: tuple[str, ...] = ()
+    # The Python that the ranks run, if it is not this one. In a container it may be another.
+    python: str | None = None
     # The number of ranks that the launcher starts.
     ranks: int | None = None
     # The address at which the ranks reach this process. None stands for this host's name.
@@ -19,3 +21,5 @@ class ClusterEnvironment:
     job_number: int = field(default_factory=os.getpid)
     # As soon as this file exists, training saves a checkpoint and stops.
     pause_file: Path | None = None
+    # Whether to stop once the model is saved, and leave hashing it to a job without GPUs.
+    hands_over: bool = False

@@ -16,7 +16,7 @@ from torch.distributed import TCPStore
 
 from numfill.errors import NumfillError, Paused
 from numfill.models.native import native_source
-from numfill.recipe import TrainSettings
+from numfill.recipe import ModelSettings, TrainSettings
 from numfill.training.checkpoints import checkpoint_layout, latest_complete_checkpoint
 from numfill.training.distributed.cluster_environment import ClusterEnvironment
 from numfill.training.distributed.job_files import write_job
@@ -29,11 +29,15 @@ _POLL_SECONDS = 0.2
 _SECONDS_TO_TERMINATE = 30
 
 
-def rank_count(settings: TrainSettings) -> int:
+def rank_count(settings: TrainSettings, model: ModelSettings) -> int:
     """How many processes train. In a Slurm job, `Recipe.on_ranks` has set the job's count."""
     if settings.deepspeed is None:
         return 1
-    return settings.ranks or torch.cuda.device_count() or 1
+    return settings.ranks or _gpu_count(model) or 1
+
+
+def _gpu_count(model: ModelSettings) -> int:
+    return 0 if model.device == "cpu" else torch.cuda.device_count()
 
 
 def train_on_ranks(
@@ -46,8 +50,8 @@ def train_on_ranks(
 
     Rows and weights are ready before any rank starts, so none times out waiting for another.
     """
-    ranks = rank_count(job.settings)
-    if not cluster.launcher and 0 < torch.cuda.device_count() < ranks:
+    ranks = rank_count(job.settings, job.source.settings)
+    if not cluster.launcher and 0 < _gpu_count(job.source.settings) < ranks:
         raise NumfillError(f"train.ranks={ranks}, but {torch.cuda.device_count()} GPUs are visible")
     # A checkpoint that cannot be continued is refused here, once, and not later by every rank.
     latest_complete_checkpoint(job.folder, checkpoint_layout(job.settings, ranks))
@@ -56,11 +60,24 @@ def train_on_ranks(
     handover = job.folder / "job"  # The ranks read the job and its rows from here.
     write_job(handover, job, rows, validation_rows)
     with _rendezvous(cluster) as (host, port):
-        command = [sys.executable, "-m", _WORKER_MODULE, str(handover), host, str(port)]
+        python = cluster.python or sys.executable
+        command = [*cluster.launcher, python, "-m", _WORKER_MODULE, str(handover), host, str(port)]
         if cluster.launcher:
-            _run_processes([*cluster.launcher, *command], [_worker_environment()])
+            environments = [_worker_environment()]
         else:
-            _run_processes(command, [_local_environment(rank, ranks) for rank in range(ranks)])
+            environments = [_local_environment(rank, ranks) for rank in range(ranks)]
+        if job.source.settings.device == "cpu":  # DeepSpeed takes any GPU that it can see.
+            environments = [each | {"CUDA_VISIBLE_DEVICES": ""} for each in environments]
+        exit_code = _run_processes(command, environments)
+    # A negative code is a signal's number, and srun reports a signal as 128 more than its number.
+    was_killed = not 0 <= exit_code <= 128
+    if was_killed and job.saving_file and job.saving_file.exists():
+        raise Paused("train: a rank was killed after the last step, whose checkpoint is whole")
+    if exit_code:
+        raise NumfillError(
+            f"train: a rank ended with exit code {exit_code}; its message is above. "
+            "The same command continues from the last whole checkpoint."
+        )
     shutil.rmtree(handover)
     if not job.is_finished():
         raise Paused("train: paused at a checkpoint")
@@ -116,8 +133,8 @@ def _local_environment(rank: int, ranks: int) -> dict[str, str]:
     return defaults | _worker_environment() | rank_variables
 
 
-def _run_processes(command: list[str], environments: list[dict[str, str]]) -> None:
-    """Run the command once in each environment, all at the same time.
+def _run_processes(command: list[str], environments: list[dict[str, str]]) -> int:
+    """Run the command in each environment at once, and return the first exit code that is not 0.
 
     When one fails, the others are ended, since they would otherwise wait for it for hours.
     """
@@ -128,13 +145,10 @@ def _run_processes(command: list[str], environments: list[dict[str, str]]) -> No
     try:
         while True:
             exit_codes = [process.poll() for process in processes]
-            if failures := [code for code in exit_codes if code not in (None, 0)]:
-                raise NumfillError(
-                    f"train: a rank ended with exit code {failures[0]}; its message is above. "
-                    "The same command continues from the last whole checkpoint."
-                )
+            if failures := [code for code in exit_codes if code]:
+                return failures[0]
             if None not in exit_codes:
-                return
+                return 0
             time.sleep(_POLL_SECONDS)
     finally:
         # These calls do nothing to a process that has already ended.

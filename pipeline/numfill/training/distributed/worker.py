@@ -26,11 +26,16 @@ def main() -> None:
     # These are imported only now, so that the libraries see the variables that were just set.
     import torch
 
+    os.environ["LOCAL_RANK"] = str(device_index(os.environ, torch.cuda.device_count()))
+
+    from numfill.models.devices import require_device
     from numfill.training.fine_tuning import fine_tune
 
-    _join_process_group(host, int(port))
     try:
-        fine_tune(*read_job(Path(job_folder)))
+        job, rows, validation_rows = read_job(Path(job_folder))
+        require_device(job.source.settings)  # One node may have a broken GPU or driver.
+        _join_process_group(host, int(port))
+        fine_tune(job, rows, validation_rows)
     except Paused as pause:
         log.info("%s", pause)
     except NumfillError as error:
@@ -57,6 +62,16 @@ def rank_variables(environment: Mapping[str, str]) -> dict[str, str]:
         "LOCAL_RANK": environment["SLURM_LOCALID"],
         "WORLD_SIZE": environment["SLURM_NTASKS"],
     }
+
+
+def device_index(environment: Mapping[str, str], visible_gpus: int) -> int:
+    """The rank's GPU, which DeepSpeed takes from LOCAL_RANK.
+
+    Under `--gres` a task sees all of its node's GPUs. Under `--gpus-per-task` it sees only its own,
+    as number 0.
+    """
+    local_rank = int(environment["LOCAL_RANK"])
+    return local_rank % visible_gpus if visible_gpus else local_rank
 
 
 def _join_process_group(host: str, port: int) -> None:

@@ -1,0 +1,1 @@
+"""`numfill doctor`: what this machine has, and a real trial of what a recipe needs."""
