@@ -1,10 +1,13 @@
 # A site profile. Copy it to site.yaml and fill it in; docs/cluster.md describes each key.
-# The sizes are for the paper recipe, on nodes with eight 80 GB GPUs.
+# The sizes are for the paper recipe, on nodes with eight 80 GB GPUs: see `numfill plan paper`.
 account: my-account
 partition: gpu
 gpu_memory_gb: 80
 setup:
   - module load cuda
+# qos: normal
+# constraint: a100
+# container: apptainer exec --nv numfill.sif
 
 # Every job that needs no GPU.
 data:
@@ -21,10 +24,10 @@ discover:
 
 train:
   time: "24:00:00"
-  nodes: 8
+  nodes: 6  # The fewest that fit.
   gpus: 8  # on each node
   cpus: 8  # for each GPU
-  memory_gb: 512
+  memory_gb: 128
 
 infer:
   time: "02:00:00"

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -5,7 +7,7 @@ import torch
 import transformers
 from safetensors.torch import load_file
 
-from support.files import RUN, lines, manifest
+from support.files import ROOT, RUN, lines, load, manifest
 from support.learning import learning_settings
 
 pytestmark = pytest.mark.usefixtures("with_deepspeed")
@@ -88,3 +90,12 @@ def test_two_ranks_validate_stop_early_and_keep_the_best_as_one_process_does(
     )
     assert saved.keys() == expected.keys()
     assert all(torch.allclose(saved[name], expected[name], atol=0.01) for name in saved)
+
+
+def test_zero3_trains_resumes_and_saves_in_bfloat16():
+    """This is `make test-gpu`'s check of it, which would otherwise never run in CI."""
+    script = [sys.executable, ROOT / "benchmarks/gpu_checks.py", "--tiny", "--only", "zero3"]
+    done = subprocess.run(script, capture_output=True, text=True)
+    assert load("gpu-checks.json")["checks"]["zero3"]["status"] == "passed", (
+        done.stdout + done.stderr
+    )

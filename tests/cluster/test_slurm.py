@@ -1,5 +1,7 @@
 import csv
+import re
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -18,6 +20,18 @@ SITE = {
     "train": SMALL | {"nodes": 2},
     "infer": SMALL,
 }
+# It stands in for a container, and notes each command. The first time that the real training is
+# saving its model, it kills that rank.
+CONTAINER = """\
+echo "$4" >> contained
+"$@" &
+rank=$!
+if [ "$SLURM_JOB_NAME" = numfill-train ] && [ "$SLURM_PROCID" = 0 ] && [ ! -e killed ]; then
+    (until [ -e "$NUMFILL_PAUSE_FILE-saving" ]; do sleep 0.01; done; touch killed; kill -9 $rank) &
+    trap "kill $! 2>/dev/null" EXIT
+fi
+wait $rank
+"""
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -38,21 +52,34 @@ def test_the_chain_survives_a_requeue_of_two_node_zero3(numfill, quick, shared, 
     settings = [*quick, f"model.name={shared / 'qwen1/tiny'}", "reuse_siblings=false"]
     settings += ["train.max_steps=24", "train.log_steps=1", "train.learning_rate=0.003"]
     on_nodes = [*settings, f"run_dir={run}", "train.deepspeed=zero3", "train.batch_size=2"]
-    save("site.yaml", SITE)
-    jobs = job_ids(numfill("slurm", *on_nodes))
-    assert list(jobs)[:2] == ["convert", "discover"]
-    assert f"job {jobs['submit']} submit: pending" in numfill("status", *on_nodes).out
+    Path("container.sh").write_text(CONTAINER)
+    save("site.yaml", SITE | {"container": ["sh", str(Path("container.sh").resolve())]})
+    jobs = job_ids(numfill("slurm", *on_nodes, "--doctor"))
+    assert list(jobs) == [
+        *("doctor", "convert", "discover", "augment+align+shortlist", "train", "finish", "infer"),
+        "postprocess+evaluate+submit",
+    ]
+    assert f"job {jobs['infer']} infer: pending" in numfill("status", *on_nodes).out
     assert "still has jobs in the queue" in numfill("slurm", *on_nodes, code=2).err
 
-    def logs():
-        return "".join(path.read_text() for path in sorted(run.glob("slurm/*.log")))
+    def logs(job="*"):
+        return "".join(path.read_text() for path in sorted(run.glob(f"slurm/{job}-*.log")))
 
-    wait_until(lambda: "train: running" in logs() or not slurm("squeue", "-h"), logs)
+    wait_until(lambda: "train: running" in logs("train") or not slurm("squeue", "-h"), logs)
     slurm("scancel", "--batch", "--signal=USR1", jobs["train"])
     wait_until(lambda: not slurm("squeue", "-h"), logs)
     assert (run / "submit/submission.csv").exists(), logs()
-    assert logs().count("requeueing") == logs().count("resuming from") == 1
-    assert logs().count("train: step 1,") == 1
+    assert "saved the model: 2 ranks of zero3" in logs("doctor")
+    assert "answered 14 rows" in logs("doctor")
+    assert re.findall("numfill: (.*); requeueing", logs("train")) == [
+        "near the time limit",
+        "stopped while saving the model",
+    ]
+    assert logs("train").count("train: step 1,") == logs("train").count("train: step 24,") == 1
+    assert "being hashed" in logs("finish")
+    assert {"doctor", "discover", "run", "infer", "train"} <= set(
+        Path("contained").read_text().split()
+    )
     with (run / "submit/submission.csv").open() as stream:
         rows = list(csv.DictReader(stream))
     assert len(rows) == 12
@@ -82,13 +109,13 @@ def test_a_failed_job_takes_its_dependants_with_it(numfill, quick):
     save("site.yaml", SITE | {"train": SMALL, "setup": ["false"]})
     numfill("slurm", *quick)
     wait_until(lambda: not slurm("squeue", "-h"), lambda: slurm("squeue"), 120)
-    assert numfill("status", *quick).out.count(": ended") == 9
+    assert numfill("status", *quick).out.count(": ended") == 5
 
 
 def test_cancel_ends_this_runs_jobs(numfill, quick):
     save("site.yaml", SITE | {"train": SMALL, "setup": ["sleep 600"]})
     jobs = job_ids(numfill("slurm", *quick, "--until", "align"))
-    assert numfill("slurm", *quick, "--cancel").out.count("cancelled") == len(jobs) == 3
+    assert numfill("slurm", *quick, "--cancel").out.count("cancelled") == len(jobs) == 2
     wait_until(lambda: not slurm("squeue", "-h"), lambda: slurm("squeue"), 120)
 
 
@@ -109,7 +136,8 @@ def test_nothing_stays_queued_after_a_fault(numfill, quick, site, setting, messa
 def test_ablations_queue_as_one_chain_without_jobs_for_shared_stages(numfill, quick):
     site = save("site.yaml", SITE | {"train": SMALL, "setup": ["sleep 600"]})
     names = [line.split()[2] for line in numfill("ablate", *quick, "--site", site).out.splitlines()]
-    assert (names.count("train:"), names.count("infer:"), names.count("evaluate:")) == (6, 7, 8)
+    stages = Counter(stage for name in names for stage in name.rstrip(":").split("+"))
+    assert (stages["train"], stages["infer"], stages["evaluate"]) == (6, 7, 8)
     waits = slurm("squeue", "-h", "--sort=i", "--format=%i %E").split()
     assert all(
         f"afterok:{job}(" in wait for job, wait in zip(waits[::2], waits[3::2], strict=False)
@@ -124,7 +152,7 @@ def test_a_sweeps_runs_wait_only_for_what_they_share(numfill, quick):
     command = ["sweep", *quick, "discover.enabled=false", "postprocess.mode=none", "--site", site]
     command += ["--vary", "train.learning_rate=[0.01, 0.02]"]
     jobs = [line.split()[1:3] for line in numfill(*command).out.splitlines()]
-    (align,) = (job for job, name in jobs if name == "align:")
+    (align,) = (job for job, name in jobs if name.endswith("align:"))
     trainings = [job for job, name in jobs if name == "train:"]
     waits = slurm("squeue", "-h", "--format=%E", f"--jobs={trainings[1]}")
     assert (f"afterok:{align}(" in waits, f"afterok:{trainings[0]}(" in waits) == (True, False)

@@ -2,6 +2,8 @@ import os
 import sys
 import weakref
 from contextlib import closing
+from pathlib import Path
+from unittest.mock import Mock
 
 import torch
 import transformers
@@ -11,6 +13,7 @@ from numfill.inference import in_process
 from numfill.inference.engines.packed import PackedEngine
 from numfill.inference.predictor import Predictor
 from numfill.inference.settings import InferenceSettings
+from numfill.runs.finished import open_finished_run
 from numfill.runs.recipe_files import load_recipe
 from support.files import RUN, headline, lines, manifest, save
 from support.models import source_of
@@ -95,3 +98,14 @@ def test_answering_leaves_the_process_as_it_was(tiny_model):
     with closing(predictor_for(tiny_model)) as predictor:
         predictor.answer(ROWS)
     assert process_state() == before
+
+
+def test_a_finished_run_is_asked_with_its_own_engine_settings(numfill, quick, monkeypatch):
+    settings = ["train.enabled=false", "postprocess.mode=none", "vllm.gpu_memory_share=0.5"]
+    numfill("postprocess", *quick, *settings, "infer.batch_size=3", "model.device=cpu")
+    made = Mock()
+    monkeypatch.setattr("numfill.inference.predictor.Predictor", made)
+    open_finished_run(Path("runs/demo"))
+    source, _, infer, vllm = made.call_args.args
+    assert (infer.engine, infer.batch_size, vllm.gpu_memory_share) == ("auto", 3, 0.5)
+    assert source.settings.device == "cpu"

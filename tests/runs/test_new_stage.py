@@ -68,8 +68,8 @@ def test_a_new_stage_gets_a_command_a_cache_a_status_a_job_and_a_make_target(che
 
     site = save("site.yaml", {"data": {"cpus": 3}})
     scripts = numfill("slurm", "demo", "--until", "tally", "--site", site, "--dry-run")
-    job = scripts.partition("# ---- tally ----")[2]
-    for expected in ("--cpus-per-task=3", "--requeue", "-m numfill tally ", "afterok:PREPARE_JOB"):
+    job = scripts.partition("# ---- prepare+tally ----")[2]
+    for expected in ("--cpus-per-task=3", "--requeue", "--stages=prepare,tally"):
         assert expected in job
 
     assert "tally: running" in numfill("tally", "demo")

@@ -1,7 +1,9 @@
+import math
 from pathlib import Path
 
 import pytest
 
+from numfill.slurm.site import load_site
 from support.files import ROOT, manifest
 
 
@@ -39,6 +41,10 @@ def test_72b_is_planned_without_its_weights(numfill, paper):
 def test_the_example_site_fits_the_paper_recipe(numfill, paper):
     plan = planned(numfill("plan", *paper, "--site", ROOT / "slurm/site.example.yaml"))
     assert "does not fit" not in plan["memory per GPU"]
+    site = load_site(ROOT / "slurm/site.example.yaml")
+    assert site.train.nodes == math.ceil(amount(plan["fewest GPUs"]) / site.train.gpus)
+    assert plan["fewest GPUs"].endswith(f" {site.infer.gpus} to infer")
+    assert (site.infer.gpus, amount(plan["KV cache"])) == (4, 2.6)
 
 
 def test_offload_moves_the_state_to_the_host_and_zero2_never_fits(numfill, paper):

@@ -2,17 +2,20 @@
 
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 from typing import get_args
 
 import pytest
 
+from numfill.runs.recipe_files import load_recipe
 from numfill.slurm.inside_job import cluster_environment
+from numfill.slurm.preflight import find_errors
 from numfill.slurm.site import JobSize, Site
 from numfill.stages.contract import JobSizeName
+from numfill.stages.pipeline import STAGES
 from numfill.training.distributed.worker import rank_variables
 from support.files import RUN, save
-from support.stages import stages_of_a_run
 
 
 def scripts_in(result):
@@ -30,10 +33,13 @@ def test_the_paper_recipe_refuses_to_start_without_a_test_file(numfill, paper):
 def test_a_dry_run_chains_the_jobs_and_only_warns(numfill, paper):
     result = numfill("slurm", *paper, "data.test=absent.json", "--dry-run")
     jobs = scripts_in(result)
-    assert list(jobs) == ["convert", *(name for name in stages_of_a_run() if name != "shortlist")]
+    assert list(jobs) == [
+        *("convert", "prepare", "discover", "augment+align", "train", "finish", "infer"),
+        "postprocess+evaluate+submit",
+    ]
     on_gpus = [name for name, (script, _) in jobs.items() if "--gres=gpu" in script]
     assert on_gpus == ["discover", "train", "infer"]
-    assert "--dependency=afterok:ALIGN_JOB_ID --kill-on-invalid-dep=yes" in jobs["train"][1]
+    assert "--dependency=afterok:AUGMENT+ALIGN_JOB_ID --kill-on-invalid-dep=yes" in jobs["train"][1]
     for script, _ in jobs.values():
         subprocess.run(["bash", "-n"], input=script, text=True, check=True)
     assert "warning: absent.json: no such file" in result.err
@@ -48,11 +54,44 @@ def test_jobs_that_cannot_fit_are_warned_of(numfill, paper):
     assert "infer cannot fit" in warnings
 
 
+@pytest.mark.parametrize(
+    ("gpus", "engine", "message"),
+    [(3, "vllm", "use 2 of its GPUs"), (8, "transformers", "use 1 of"), (5, "vllm", None)],
+)
+def test_inference_must_fit_on_the_gpus_that_it_can_use(paper, gpus, engine, message):
+    recipe, site = (
+        load_recipe(paper[0], [*paper[1:], f"infer.engine={engine}"]),
+        Site(infer={"gpus": gpus}),
+    )
+    errors = [error for error in find_errors(recipe, site, [STAGES["infer"]]) if "fit" in error]
+    assert [message in error and "fewest that fit: 4" in error for error in errors] == [
+        True
+    ] * bool(message)
+
+
+def test_site_wide_options_and_containers_reach_every_job(numfill, quick):
+    site = {"qos": "long", "constraint": "[a100|h100]", "options": ["--mail-type=FAIL"]}
+    site |= {"container": "apptainer exec 'my image.sif'", "python": "python3"}
+    site |= {"srun_options": ["--container-image=x"], "data": {"constraint": "cpu"}}
+    arguments = ["train.deepspeed=zero2", "--dry-run", "--doctor", "--site", save("s.yaml", site)]
+    jobs = scripts_in(numfill("slurm", *quick, *arguments))
+    prefix = "--container-image=x apptainer exec 'my image.sif'"
+    for script, command in jobs.values():
+        assert ("#SBATCH --qos=long" in script, "--mail-type=FAIL" in command) == (True, True)
+        subprocess.run(["bash", "-n"], input=script, text=True, check=True)
+    assert next(iter(jobs)) == "doctor"
+    assert "--constraint=cpu" in jobs["prepare"][0]
+    assert "--constraint=[a100|h100]" in jobs["infer"][0]
+    assert f"{prefix} python3 -m numfill infer" in jobs["infer"][0]
+    assert f"NUMFILL_RANK_PREFIX={shlex.quote(prefix)}" in jobs["train"][0]
+    assert f"\n{sys.executable} -m numfill train" in jobs["train"][0]
+
+
 def test_finished_stages_are_skipped_and_data_stages_get_no_gpu(numfill, quick):
     settings = [*quick, "discover.keep=all"]
     numfill("prepare", *settings)
     jobs = scripts_in(numfill("slurm", *settings, "--dry-run", "--until", "align"))
-    assert list(jobs) == ["discover", "augment", "align"]
+    assert list(jobs) == ["discover+augment+align"]
     assert not any("--gres" in script for script, _ in jobs.values())
 
 

@@ -45,6 +45,9 @@ def test_a_model_learns_answers_and_they_reach_the_submission(numfill, tiny_mode
     numfill("run", *settings, *more)
     assert submission.read_text() == "ID,Pred\n0,31\n2,1500\n7,9/11\n"
     assert manifest("submit")["details"]["not_numeric"] == 1
+    assert (RUN / "submit/submission-numeric.csv").read_text() == submission.read_text()
+    assert '2,"1,500"' in (RUN / "submit/submission-written.csv").read_text()
+    assert "for NumHG's scorer" in " ".join(manifest("submit")["notes"])
     assert load(RUN / "submit/submission.json") == ROWS
 
     fixable = save("test.json", [ROWS[0] | {"ans": "31.1", "id": "a"}])

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from numfill.cli.arguments import Overrides, RecipeName
+from numfill.errors import NumfillError
 from numfill.stages.contract import Stage
 from numfill.stages.pipeline import FINAL_STAGES, STAGES
 
@@ -30,7 +31,10 @@ def run(
       numfill run demo
       numfill run demo run_dir=runs/seed-1 seed=1
     """
-    _run_and_report(recipe, overrides or [], stages.split(",") if stages else FINAL_STAGES)
+    targets = stages.split(",") if stages else FINAL_STAGES
+    if not set(targets) <= set(STAGES):
+        raise NumfillError(f"--stages takes some of: {', '.join(STAGES)}")
+    _run_and_report(recipe, overrides or [], targets)
 
 
 def stage_command(stage: Stage) -> Callable[..., None]:

@@ -6,6 +6,7 @@ The trial is an ordinary run on the shipped sample, so it takes the same code as
 import math
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -47,7 +48,9 @@ def _clear(folder: Path) -> None:
     """Only what a trial writes, as a user may have a folder of this name."""
     for name in ("run", "model", "reranker"):
         shutil.rmtree(folder / name, ignore_errors=True)
-    if folder.is_dir() and not any(folder.iterdir()):
+    for pause_file in folder.glob("pause*"):
+        pause_file.unlink()
+    with suppress(OSError):  # It is removed only if it is now empty.
         folder.rmdir()
 
 
