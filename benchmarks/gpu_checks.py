@@ -6,6 +6,7 @@ runs on any machine, which CI does so that the script keeps working. Its timings
 
 import argparse
 import json
+import os
 import shutil
 import sys
 import tempfile
@@ -168,6 +169,8 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=CHECKS, default=list(CHECKS))
     parser.add_argument("--output", type=Path, default=Path("gpu-checks.json"))
     arguments = parser.parse_args()
+    # A plain Trainer would take every GPU that it sees.
+    os.environ["CUDA_VISIBLE_DEVICES"] = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
     with tempfile.TemporaryDirectory(prefix="numfill-gpu-") as folder:
         bench = Bench(Path(folder), tiny=arguments.tiny)
         try:

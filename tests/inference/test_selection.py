@@ -35,7 +35,7 @@ def settings_of(section):
 def test_families_engines_and_the_recipe_agree_on_names():
     assert {name for family in family_classes() for name in family.engines} == set(ENGINES)
     settings = {setting for spec in ENGINES.values() for setting in spec.selected_by}
-    assert settings == settings_of(InferStageSettings)
+    assert settings | {"chat"} == settings_of(InferStageSettings)
     assert settings >= settings_of(DiscoverSettings)
 
 
@@ -57,8 +57,16 @@ def test_the_engine_for_each_family_on_a_cpu(request, monkeypatch, model, packin
 @pytest.mark.parametrize(
     ("model", "settings", "message"),
     [
-        ("tiny_t5", ["infer.engine=vllm"], "vllm engine runs only chat models. Use transformers."),
-        ("tiny_t5", ["infer.engine=endpoint", "infer.served_model=m"], "runs only chat models"),
+        (
+            "tiny_t5",
+            ["infer.engine=vllm"],
+            "vllm engine runs only chat or base models. Use transformers.",
+        ),
+        (
+            "tiny_t5",
+            ["infer.engine=endpoint", "infer.served_model=m"],
+            "runs only chat or base models",
+        ),
         ("tiny_masked", ["align.enabled=false"], "cannot write its working. Set align.enabled"),
     ],
 )

@@ -103,7 +103,10 @@ def test_new_stages_build_on_the_stored_ones(numfill):
 
 def test_a_new_run_takes_its_stages_from_a_stored_sibling(numfill):
     run = restore("generative")
-    assert numfill("run", "recipes/generative.yaml", "run_dir=runs/new").ran == ["evaluate"]
+    assert numfill("run", "recipes/generative.yaml", "run_dir=runs/new").ran == [
+        "evaluate",
+        "submit",
+    ]
     assert stored_stages(run.with_name("new")) == stored_stages(run)
 
 

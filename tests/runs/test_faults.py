@@ -145,7 +145,7 @@ def test_weights_that_the_last_step_ruins_are_not_saved(numfill, quick):
     wild = ["train.max_steps=1", "train.warmup_share=0", "train.learning_rate=1e30"]
     error = numfill("train", *quick, *wild, "train.weight_decay=1e30", code=2).err
     assert "Lower train.learning_rate" in error
-    assert not list(RUN.rglob("*.safetensors"))
+    assert not list(RUN.rglob("model"))
     assert manifest("align")["rows_out"]
 
 

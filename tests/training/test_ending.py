@@ -11,7 +11,7 @@ import pytest
 from numfill.slurm.jobs import make_job
 from numfill.slurm.site import Site
 from numfill.training import fine_tuning
-from support.files import RUN, manifest
+from support.files import RUN, manifest, save
 from support.learning import learning_settings
 from support.loopback_slurm import wait_until
 
@@ -45,6 +45,11 @@ def test_the_gpu_job_pauses_before_saving_and_leaves_the_hashing_to_the_next(
     assert not (RUN / "train").exists()
     assert list(RUN.glob("unfinished/train-*/checkpoint-1"))
 
+    site = save("site.yaml", {"train": {"gpus": 1}})
+    jobs = numfill("slurm", *command[1:], "--dry-run", "--until=train", "--site", site).out
+    assert ("---- finish" in jobs, "--gres" in jobs) == (True, False)
+    monkeypatch.setenv("NUMFILL_TAKE_OVER", "1")
+    assert "have changed since" in numfill(*command, "train.max_steps=2", code=2).err
     assert numfill(*command, "model.device=cuda").ran == []
     assert manifest("train")["details"]["steps"] == 1
     assert {path.name for path in RUN.glob("train/*")} == {

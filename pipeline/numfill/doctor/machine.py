@@ -14,6 +14,7 @@ from huggingface_hub import CacheNotFound, constants, scan_cache_dir
 from numfill.extras import is_installed
 from numfill.models.devices import why_no_cuda
 from numfill.reranking.extracting import thread_count
+from numfill.runs.manifest import installed_versions
 from numfill.runs.planning import free_disk_bytes, gigabytes
 from numfill.storage.cache import cache_dir
 
@@ -21,8 +22,8 @@ from numfill.storage.cache import cache_dir
 def describe_machine(run_dir: Path) -> Iterator[tuple[str, str]]:
     """Each line's label and text."""
     yield "host", f"{platform.node()}, {platform.system()} {platform.machine()}"
-    versions = (f"{name} {metadata.version(name)}" for name in ("numfill", "torch", "transformers"))
-    yield "versions", f"Python {platform.python_version()}, {', '.join(versions)}"
+    versions = installed_versions().items()
+    yield "versions", ", ".join(f"{name} {version}" for name, version in versions)
     yield "cpu", f"{thread_count()} threads, {torch.backends.cpu.get_cpu_capability()}"
     yield from (("gpu", line) for line in _gpus())
     memory = psutil.virtual_memory()

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from numfill.errors import NumfillError
 from numfill.runs.manifest import (
     Manifest,
     describe_counts,
@@ -132,7 +133,13 @@ class CacheKey:
         return manifest
 
     def is_filled(self, run: RunFolder) -> bool:
-        return (run.unfinished_dir(self.name, self.fingerprint) / _PENDING).is_file()
+        """Raises if the files are there but do not suit the recipe, as redoing them is costly."""
+        pending = run.unfinished_dir(self.name, self.fingerprint) / _PENDING
+        if not pending.is_file():
+            return False
+        if reason := self.objection(formats.MANIFEST.read(pending)["details"], True):
+            raise NumfillError(f"{pending.parent}: {reason}. Use its settings again, or delete it.")
+        return True
 
     def fill(self, run: RunFolder, work: Callable[[Path], Outcome]) -> None:
         """The first half of `make`. Another process, on a lesser machine, may do the rest."""

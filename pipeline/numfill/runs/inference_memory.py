@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
+from numfill.inference.engines.vllm import tensor_parallel_sizes
 from numfill.inference.predictor import EXTRA_TOKENS_FOR_A_LONG_HEADLINE
 from numfill.inference.settings import InferenceSettings
 from numfill.models.family import Family
@@ -15,7 +16,8 @@ class InferenceMemory:
     """All sizes are in bytes."""
 
     weights: int
-    heads: int
+    # The numbers of GPUs that vLLM can spread the model over.
+    usable_counts: list[int]
     key_heads: int
     cache_per_token: int
     # vLLM refuses to start unless its cache holds one row of this length.
@@ -32,16 +34,12 @@ class InferenceMemory:
         reply_tokens = InferenceSettings.of(recipe).decoding.max_new_tokens
         return cls(
             training.weights,
-            heads,
+            tensor_parallel_sizes(family),
             key_heads,
             2 * config.num_hidden_layers * key_heads * head_size * training.width,
             prompt_tokens + EXTRA_TOKENS_FOR_A_LONG_HEADLINE + reply_tokens,
             recipe.vllm.gpu_memory_share,
         )
-
-    def usable_counts(self) -> list[int]:
-        """Tensor parallelism gives each GPU the same number of heads."""
-        return [count for count in range(1, self.heads + 1) if self.heads % count == 0]
 
     def per_gpu(self, gpus: int) -> float:
         # With more GPUs than heads of keys, each still holds one whole head.
@@ -52,4 +50,4 @@ class InferenceMemory:
         return self.per_gpu(gpus) <= gpu_bytes * self.gpu_memory_share
 
     def fewest_gpus(self, gpu_bytes: float) -> int | None:
-        return next((count for count in self.usable_counts() if self.fits(count, gpu_bytes)), None)
+        return next((count for count in self.usable_counts if self.fits(count, gpu_bytes)), None)

@@ -52,6 +52,11 @@ def run_stages(
             key = _cache_key(stage, recipe, settings[stage.name], finished)
             manifest = key.reuse(run, siblings=recipe.reuse_siblings and stage.shareable)
             if manifest is None:
+                if cluster.takes_over and not key.is_filled(run):
+                    raise NumfillError(
+                        f"{stage.name}: this job was to finish a saved model, but the stage's "
+                        "files or settings have changed since. Undo that, or submit again."
+                    )
                 # Refuse now what would make a later stage fail hours from now. These checks may
                 # import torch, so they wait until it is clear that there is work to do.
                 if not checked and not key.is_filled(run):
@@ -132,6 +137,15 @@ def stage_states(recipe: Recipe) -> Iterator[tuple[str, Manifest | str]]:
 def finished_stages(recipe: Recipe) -> dict[str, Manifest]:
     """The manifests of the stages that are up to date."""
     return {name: state for name, state in stage_states(recipe) if isinstance(state, Manifest)}
+
+
+def awaits_hashing(recipe: Recipe, stage: Stage) -> bool:
+    """Whether the stage has written all its files, so that little is left to do."""
+    finished = finished_stages(recipe)
+    if not all(stage_of(name) in finished for name in inputs_of(stage, recipe)):
+        return False
+    key = _cache_key(stage, recipe, stage.settings(recipe), finished)
+    return key.is_filled(RunFolder(run_dir_of(recipe)))
 
 
 def _describe_staleness(

@@ -39,13 +39,14 @@ def make_job(
     resumable: bool = False,
     distributed: bool = False,
     hands_over: bool = False,
+    takes_over: bool = False,
     then: Sequence[str] = (),
 ) -> Job:
     """A job that runs `numfill ARGUMENTS`, and logs to `folder`.
 
     A `resumable` job requeues itself near its time limit. A `distributed` one gets a task for
-    each of the site's training ranks. One that `hands_over` leaves its stage for the next job to
-    finish. A job that is not resumable may run `numfill THEN` afterwards.
+    each of the site's training ranks. One that `hands_over` leaves its stage for one that
+    `takes_over`. A job that is not resumable may run `numfill THEN` afterwards.
     """
     size = site.job_size(size_name)
     # A short job must still get half of its time before it is told to stop.
@@ -65,6 +66,7 @@ def make_job(
         folder=folder,
         cache=cache_dir().absolute(),
         hands_over=hands_over,
+        takes_over=takes_over,
         rank_prefix=shlex.join([*site.srun_options, *site.container]),
         # The process that starts ranks needs `srun`, which a container does not have.
         command=_command(arguments, site, size, on_host=distributed),

@@ -79,14 +79,10 @@ def _inference_errors(recipe: Recipe, site: Site, stage: Stage) -> Iterator[str]
     spreads = engine == "vllm" or (
         engine == "auto" and "vllm" in family.engines and is_installed("vllm")
     )
-    most = max(count for count in memory.usable_counts() if count <= gpus)
+    most = max(count for count in memory.usable_counts if count <= gpus)
     used = (recipe.vllm.tensor_parallel or most) if spreads else 1
     if not memory.fits(used, gpu_bytes):
-        rule = (
-            f"vLLM takes a divisor of its {memory.heads} heads"
-            if spreads
-            else "only vLLM takes more"
-        )
+        rule = "vLLM must share its heads out evenly" if spreads else "only vLLM takes more"
         yield (
             f"{stage.name} cannot fit: it would use {used} of its GPUs ({rule}), and need "
             f"{gigabytes(memory.per_gpu(used))} on each. With gpu_memory_gb: "

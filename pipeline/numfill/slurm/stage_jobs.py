@@ -8,6 +8,7 @@ from numfill.models.native import conversion_folder
 from numfill.models.source import ModelSource
 from numfill.recipe import Recipe
 from numfill.runs.fetching import models_of
+from numfill.runs.runner import awaits_hashing
 from numfill.slurm.chain import frozen_recipe_path
 from numfill.slurm.jobs import Job, make_job
 from numfill.slurm.queue import slurm_folder
@@ -39,6 +40,10 @@ def stage_jobs(recipe: Recipe, site: Site, stages: Sequence[Stage]) -> list[Job]
             else ["run", frozen, f"--stages={','.join(names)}"]
         )
         is_training = size_name == "train"
+        finish = make_job(_FINISHING_JOB, command, site, folder, resumable=True, takes_over=True)
+        if is_training and awaits_hashing(recipe, group[0]):
+            jobs.append(finish)
+            continue
         hands_over = is_training and (site.train.gpus > 0 or site.train.nodes > 1)
         jobs.append(
             make_job(
@@ -53,7 +58,7 @@ def stage_jobs(recipe: Recipe, site: Site, stages: Sequence[Stage]) -> list[Job]
             )
         )
         if hands_over:
-            jobs.append(make_job(_FINISHING_JOB, command, site, folder, resumable=True))
+            jobs.append(finish)
     return jobs
 
 

@@ -1,6 +1,7 @@
 """Fine-tune the model: to write the aligned answers, or to choose among the shortlists."""
 
 import logging
+import shutil
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,7 +16,7 @@ from numfill.storage.atomic import atomic_write
 from numfill.storage.json_files import read_json, read_records
 from numfill.training.checkpoints import remove_checkpoints
 from numfill.training.identity import deciding_settings, other_rows_per_step
-from numfill.training.job import DEVICE_FILE, TrainingJob
+from numfill.training.job import DEVICE_FILE, HANDOVER_FOLDER, TrainingJob
 from numfill.training.validation_curve import ValidationCurve
 
 if TYPE_CHECKING:
@@ -170,6 +171,7 @@ def _outcome(job: TrainingJob, dataset: "EncodedDataset", ranks: int) -> Outcome
 
 def _tidy(folder: Path) -> None:
     remove_checkpoints(folder)
+    shutil.rmtree(folder / HANDOVER_FOLDER, ignore_errors=True)
     (folder / DEVICE_FILE).unlink(missing_ok=True)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from numfill.models.source import ModelSource
 from numfill.recipe import TrainSettings
 
-DEVICE_FILE = "device.json"
+DEVICE_FILE, HANDOVER_FOLDER = "device.json", "job"
 
 
 @dataclass(frozen=True, slots=True)

@@ -126,7 +126,11 @@ class MemoryModel:
         else:
             values_per_token = shape.layers * values_per_layer
         logits = self.answer_tokens * shape.vocabulary * _BYTES_PER_LOGIT
-        return settings.batch_size * (self.row_tokens * values_per_token * self.width + logits)
+        # Without DeepSpeed or LoRA the weights stay in float32. Autocast then keeps a bfloat16 copy
+        # of them, and many activations in both precisions.
+        autocasts = self.width == 2 and not (settings.deepspeed or settings.lora.enabled)
+        width, copy = (4, self.weights) if autocasts else (self.width, 0)
+        return settings.batch_size * (self.row_tokens * values_per_token * width + logits) + copy
 
     def per_gpu(self, gpus: int) -> float:
         on_gpu, _ = self._state_of_one_rank(gpus)

@@ -19,7 +19,9 @@ def test_an_endpoint_is_sent_the_ids_and_the_end_token_of_training(
             self.wfile.write(b'{"choices": [{"text": null, "finish_reason": "length"}]}')
 
     fine_tune = training.fine_tune
-    monkeypatch.setattr(training, "fine_tune", lambda j, r: trained.extend(r) or fine_tune(j, r))
+    monkeypatch.setattr(
+        training, "fine_tune", lambda *job: trained.extend(job[1]) or fine_tune(*job)
+    )
     rows = save("rows.json", [headline(0, news="It sold 31 tons. So what? " * 99)])
     settings = [
         f"data.train={rows}",

@@ -3,8 +3,10 @@
 import os
 
 import pytest
+import transformers
 
-from numfill.inference.engines.vllm import vllm_environment
+from numfill.inference.engines.vllm import tensor_parallel_sizes, vllm_environment
+from support.models import family_of
 
 
 def test_default_variables_yield_to_the_users_and_are_removed_again(monkeypatch):
@@ -16,3 +18,9 @@ def test_default_variables_yield_to_the_users_and_are_removed_again(monkeypatch)
         assert os.environ["VLLM_NO_USAGE_STATS"] == "1"
         raise KeyboardInterrupt
     assert dict(os.environ) == before
+
+
+def test_the_gpus_must_suit_the_heads_of_keys_too(tiny_chat):
+    family = family_of(tiny_chat)
+    family.config = transformers.Qwen2Config(num_attention_heads=28, num_key_value_heads=4)
+    assert tensor_parallel_sizes(family) == [1, 2, 4, 28]

@@ -58,7 +58,7 @@ def test_training_learns_to_choose_and_leaves_frozen_layers_alone(numfill, cpu, 
     [
         (["train.objective=generate", "train.hardest_share=1"], "needs train.objective=choose"),
         (["train.frozen_layers=2"], "below the model's 2 layers"),
-        (["infer.engine=vllm"], "runs only chat models"),
+        (["infer.engine=vllm"], "runs only chat or base models"),
         (["infer.temperature=1"], "cannot sample"),
         (["prompt.max_tokens=513"], "holds 512 tokens"),
     ],

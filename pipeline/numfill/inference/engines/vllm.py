@@ -75,10 +75,11 @@ class VllmEngine:
         device = setup.source.settings.device
         if device == "mps" or (device == "cpu" and torch.cuda.is_available()):
             raise NumfillError(f"vLLM cannot be put on model.device={device}. Use transformers.")
-        heads = _attention_heads(setup.family)
-        if heads % (setup.vllm.tensor_parallel or 1):
+        sizes = tensor_parallel_sizes(setup.family)
+        if (setup.vllm.tensor_parallel or 1) not in sizes:
             raise NumfillError(
-                f"vllm.tensor_parallel must divide the model's {heads} attention heads"
+                "vllm.tensor_parallel must divide the model's attention heads, and suit its heads "
+                f"of keys. It may be {', '.join(map(str, sizes))}."
             )
         return cls(setup.source, setup.family, setup.vllm, setup.max_length)
 
@@ -235,9 +236,8 @@ def runs_on_gpu(family: Family) -> bool:
 
 
 def tensor_parallel_size(settings: VllmSettings, family: Family) -> int:
-    """Unless it is set, use the largest number of visible GPUs that divides the attention heads."""
-    heads = _attention_heads(family)
-    usable = [count for count in range(1, torch.cuda.device_count() + 1) if heads % count == 0]
+    """Unless it is set, use as many of the visible GPUs as the model can be spread over."""
+    usable = [size for size in tensor_parallel_sizes(family) if size <= torch.cuda.device_count()]
     if settings.tensor_parallel and 0 < torch.cuda.device_count() < settings.tensor_parallel:
         raise NumfillError(
             f"vllm.tensor_parallel={settings.tensor_parallel}, but "
@@ -246,8 +246,13 @@ def tensor_parallel_size(settings: VllmSettings, family: Family) -> int:
     return settings.tensor_parallel or max(usable, default=1)
 
 
-def _attention_heads(family: Family) -> int:
-    return int(family.config.get_text_config().num_attention_heads)
+def tensor_parallel_sizes(family: Family) -> list[int]:
+    """Each GPU takes an equal share of the heads, and of the keys' heads unless it has just one."""
+    config = family.config.get_text_config()
+    heads = config.num_attention_heads
+    key_heads = getattr(config, "num_key_value_heads", None) or heads
+    divisors = (size for size in range(1, heads + 1) if heads % size == 0)
+    return [size for size in divisors if key_heads % size == 0 or size % key_heads == 0]
 
 
 def _next_token_params(tokens: list[int]) -> Any:

@@ -23,3 +23,5 @@ class ClusterEnvironment:
     pause_file: Path | None = None
     # Whether to stop once the model is saved, and leave hashing it to a job without GPUs.
     hands_over: bool = False
+    # Whether this is that later job, which must never start training.
+    takes_over: bool = False

@@ -20,7 +20,7 @@ from numfill.recipe import ModelSettings, TrainSettings
 from numfill.training.checkpoints import checkpoint_layout, latest_complete_checkpoint
 from numfill.training.distributed.cluster_environment import ClusterEnvironment
 from numfill.training.distributed.job_files import write_job
-from numfill.training.job import QuestionRow, TrainingJob, TrainingRow
+from numfill.training.job import HANDOVER_FOLDER, QuestionRow, TrainingJob, TrainingRow
 
 _WORKER_MODULE = "numfill.training.distributed.worker"
 # These lie below the ephemeral range, in which any outgoing connection could take the port.
@@ -57,7 +57,7 @@ def train_on_ranks(
     latest_complete_checkpoint(job.folder, checkpoint_layout(job.settings, ranks))
     # This also converts a first-generation Qwen checkpoint into one that transformers can load.
     native_source(job.source, weights=True).download()
-    handover = job.folder / "job"  # The ranks read the job and its rows from here.
+    handover = job.folder / HANDOVER_FOLDER  # The ranks read the job and its rows from here.
     write_job(handover, job, rows, validation_rows)
     with _rendezvous(cluster) as (host, port):
         python = cluster.python or sys.executable
@@ -69,9 +69,8 @@ def train_on_ranks(
         if job.source.settings.device == "cpu":  # DeepSpeed takes any GPU that it can see.
             environments = [each | {"CUDA_VISIBLE_DEVICES": ""} for each in environments]
         exit_code = _run_processes(command, environments)
-    # A negative code is a signal's number, and srun reports a signal as 128 more than its number.
-    was_killed = not 0 <= exit_code <= 128
-    if was_killed and job.saving_file and job.saving_file.exists():
+    # srun's exit code cannot tell a kill from an error. A rank that fails removes this file.
+    if exit_code and job.saving_file and job.saving_file.exists():
         raise Paused("train: a rank was killed after the last step, whose checkpoint is whole")
     if exit_code:
         raise NumfillError(

@@ -31,20 +31,22 @@ def main() -> None:
     from numfill.models.devices import require_device
     from numfill.training.fine_tuning import fine_tune
 
+    job, rows, validation_rows = read_job(Path(job_folder))
     try:
-        job, rows, validation_rows = read_job(Path(job_folder))
         require_device(job.source.settings)  # One node may have a broken GPU or driver.
         _join_process_group(host, int(port))
         fine_tune(job, rows, validation_rows)
     except Paused as pause:
         log.info("%s", pause)
-    except NumfillError as error:
+    except Exception as error:
+        if not (isinstance(error, NumfillError) or is_full_disk(error)):
+            raise  # It may be no more than the loss of another rank.
+        if job.saving_file:
+            job.saving_file.unlink(missing_ok=True)  # Requeueing would meet the same fault again.
+        if is_full_disk(error):
+            sys.exit(f"numfill: {FULL_DISK_ADVICE}")
         log.error("numfill: %s", error)
         sys.exit(2)
-    except Exception as error:
-        if not is_full_disk(error):
-            raise
-        sys.exit(f"numfill: {FULL_DISK_ADVICE}")
     torch.distributed.barrier()
     torch.distributed.destroy_process_group()
 
