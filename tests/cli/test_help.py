@@ -60,7 +60,7 @@ def test_every_headline_example_runs(numfill, quick, shared, builtin_cache):
     for words in COMMANDS:
         if words[0] != "qnli":
             for example in examples_in(numfill(*words, "--help").out):
-                tiny_settings = quick[1:] if example[1] == "demo" else []
+                tiny_settings = quick[1:] if example[1:2] == ["demo"] else []
                 assert numfill(*example, *tiny_settings).out, example
 
 

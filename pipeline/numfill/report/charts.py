@@ -59,7 +59,7 @@ def line_chart(
         axes.set_xlabel(x_label)
         axes.set_ylabel(y_label)
         axes.grid(axis="y", color=_GREY, alpha=0.25)
-        axes.xaxis.set_major_locator(MaxNLocator(nbins=5, steps=[1, 2, 5, 10], integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(nbins=7, steps=[1, 2, 5, 10], integer=True))
         # matplotlib would pad a curve that touches zero with negative ticks.
         if from_zero or axes.get_ylim()[0] < 0:
             axes.set_ylim(bottom=0)
