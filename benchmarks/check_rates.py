@@ -15,13 +15,14 @@ from pathlib import Path
 from altered_headlines import stated_numbers
 from check_command import THRESHOLDS, check, is_flagged, lines_at, share
 
+from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.readers import read_gold
 from numfill.corpora.records import BLANK
 
 
 def main(file: str, *run_dir: str) -> None:
     rng, rows = random.Random(0), []
-    for gold in read_gold(Path(file)):
+    for gold in read_gold(DataFile(Path(file))):
         start = gold.masked_headline.index(BLANK)
         for kind, number in stated_numbers(gold, rng).items():
             headline = gold.masked_headline.replace(BLANK, number)

@@ -13,6 +13,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.readers import read_problems
 from numfill.discovery.labelling import open_classifier
 from numfill.runs.recipe_files import load_recipe
@@ -28,7 +29,9 @@ def main() -> None:
     parser.add_argument("--split", choices=["report", "tune"], default="report")
     options = parser.parse_args()
 
-    sources = {name: list(read_problems(options.folder / file)) for name, file in FILES.items()}
+    sources = {
+        name: list(read_problems(DataFile(options.folder / file))) for name, file in FILES.items()
+    }
     with Path(__file__).with_name("discover_labels.csv").open(encoding="utf-8") as stream:
         rows = [row for row in csv.DictReader(stream) if row["split"] == options.split]
     problems = [sources[row["source"]][int(row["row"])] for row in rows]

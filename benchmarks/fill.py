@@ -16,6 +16,7 @@ from pathlib import Path
 from statistics import median
 
 from numfill.corpora.downloads import download_missing
+from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.readers import read_gold
 from numfill.filler import Filler
 from numfill.reranking.extracting import thread_count
@@ -61,7 +62,7 @@ def main() -> None:
     from fill_peers import OnnxPeer, PipelinePeer
 
     count = options.rows * options.rounds
-    rows = random.Random(0).sample(read_gold(dev_file()), count)
+    rows = random.Random(0).sample(read_gold(DataFile(dev_file())), count)
     model, filler = open_builtin().reranker.model, Filler()
     with tempfile.TemporaryDirectory() as folder:
         sides = {

@@ -4,6 +4,7 @@ import random
 import time
 import tracemalloc
 
+from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.readers import read_headlines
 from numfill.grounding.reading import read_article
 from numfill.grounding.versions import FeatureSet
@@ -36,7 +37,9 @@ def measure(article: str) -> str:
 
 
 def main() -> None:
-    news = " ".join(row.news for row in read_headlines(locate("numfill:data/sample/train.json")))
+    news = " ".join(
+        row.news for row in read_headlines(DataFile(locate("numfill:data/sample/train.json")))
+    )
     kinds = {"news": news, "news without full stops": news.replace(". ", " ")}
     work_on(news[:USUAL_CHARACTERS])
     for name, text in kinds.items():

@@ -15,6 +15,7 @@ import time
 from itertools import cycle
 from pathlib import Path
 
+from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.readers import read_any
 from numfill.corpora.records import Headline, Problem
 
@@ -57,7 +58,7 @@ def main() -> None:
     parser.add_argument("file", type=Path)
     parser.add_argument("counts", type=int, nargs="+")
     options = parser.parse_args()
-    rows = list(read_any(options.file))
+    rows = list(read_any(DataFile(options.file)))
     for count in options.counts:
         with tempfile.TemporaryDirectory() as folder:
             print(json.dumps(measure(rows, count, Path(folder))), flush=True)

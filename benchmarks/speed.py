@@ -12,6 +12,7 @@ from speed_inference import BATCH, Contest
 from speed_masked import time_masked_training
 from speed_training import time_training
 
+from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.readers import read_gold, read_problems
 from numfill.discovery.prompt import DiscoverPrompt
 from numfill.errors import NumfillError
@@ -55,8 +56,8 @@ def spread(values: list[float]) -> dict[str, float]:
 def main() -> None:
     options = parse_options()
     rounds, source = options.rounds, find_model(ModelSettings(name=options.model))
-    rows = read_gold(options.headlines)[: rounds * ROWS_A_ROUND]
-    problems = list(islice(read_problems(options.problems), rounds * PROBLEMS_A_ROUND))
+    rows = read_gold(DataFile(options.headlines))[: rounds * ROWS_A_ROUND]
+    problems = list(islice(read_problems(DataFile(options.problems)), rounds * PROBLEMS_A_ROUND))
     if (len(rows), len(problems)) != (rounds * ROWS_A_ROUND, rounds * PROBLEMS_A_ROUND):
         sys.exit(f"each round needs {ROWS_A_ROUND} headlines and {PROBLEMS_A_ROUND} problems")
     encoder = open_encoder(source, PromptSettings())

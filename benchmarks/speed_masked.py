@@ -14,6 +14,7 @@ from statistics import median
 
 from speed_training import matrix_products, start_worker, step_result
 
+from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.readers import read_gold
 from numfill.corpora.records import Headline
 from numfill.grounding.ranker import Ranker
@@ -56,6 +57,6 @@ def time_masked_training(rows: list[Headline], rounds: int) -> tuple[dict[str, l
 
 
 if __name__ == "__main__":
-    rates, memory = time_masked_training(read_gold(Path(sys.argv[1]))[:100], rounds=3)
+    rates, memory = time_masked_training(read_gold(DataFile(Path(sys.argv[1])))[:100], rounds=3)
     shares = map(operator.truediv, rates["masked"], rates["masked_matrix_product"])
     print(json.dumps({"masked_train_share_of_peak": median(shares), "gb": memory, **rates}))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import openpyxl
 
+from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.readers import read_headlines
 from support.files import save
 
@@ -28,6 +29,6 @@ def test_a_workbooks_date_does_not_hide_that_two_rows_share_an_article():
     for date in (datetime.date(2014, 10, 7), "10/7/2014", None):
         book.active.append([*ROW.values(), date])
     book.save("rows.xlsx")
-    rows = read_headlines(Path("rows.xlsx"))
+    rows = read_headlines(DataFile(Path("rows.xlsx")))
     assert [row.news.split(")")[0] for row in rows[:2]] == ["(Oct 7, 2014", "(2014"]
     assert len({row.article_key() for row in rows}) == 1

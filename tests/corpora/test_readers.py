@@ -1,15 +1,14 @@
-import csv
 import datetime
 import io
 import json
 from pathlib import Path
 
-import openpyxl
 import pyarrow
 import pyarrow.parquet
 import pytest
 
 from support.files import headline, save
+from support.tables import delimited, workbook
 
 NEWS = 'The café said "no", then;\nsold 1,500 pies.'
 TABLE = [
@@ -24,22 +23,6 @@ EXPECTED = [
 ]
 
 
-def delimited(rows=TABLE, delimiter=","):
-    text = io.StringIO()
-    csv.writer(text, delimiter=delimiter).writerows(rows)
-    return text.getvalue()
-
-
-def workbook(rows, **formats):
-    book, saved = openpyxl.Workbook(), io.BytesIO()
-    for row in rows:
-        book.active.append(row)
-    for cell, number_format in formats.items():
-        book.active[cell].number_format = number_format
-    book.save(saved)
-    return saved.getvalue()
-
-
 def parquet():
     saved = io.BytesIO()
     pyarrow.parquet.write_table(pyarrow.Table.from_pylist(OBJECTS), saved)
@@ -51,16 +34,18 @@ FORMS = {
     "wrapped.json": json.dumps({"data": OBJECTS}).encode(),
     "rows.jsonl": "\r\n\r\n".join(map(json.dumps, OBJECTS)).encode("utf-8-sig"),
     "lines-named-json.json": "\n".join(map(json.dumps, EXPECTED)).encode(),
-    "plain.csv": delimited().encode(),
+    "plain.csv": delimited(TABLE).encode(),
     "fold.csv": delimited([["text", "cloze", "cloze_annotation", "cloze_gt"], *TABLE[1:]]).encode(),
-    "windows.csv": delimited(delimiter=";").encode("cp1252"),
-    "excel.txt": delimited(delimiter="\t").encode("utf-16"),
+    "windows.csv": delimited(TABLE, delimiter=";").encode("cp1252"),
+    "excel.txt": delimited(TABLE, delimiter="\t").encode("utf-16"),
     "titled.csv": delimited([["News, headlines"], [], TABLE[0], ["", ""], *TABLE[1:]]).encode(),
     "headers.csv": delimited(
         [[" News", "Masked_Headline", "CALCULATION", "Ans"], *TABLE[1:]]
     ).encode(),
-    "blanks.csv": delimited().replace("____", "___").encode(),
+    "blanks.csv": delimited(TABLE).replace("____", "___").encode(),
     "extra.csv": delimited([[*row, "note"] for row in TABLE]).encode(),
+    "spare-delimiters.csv": delimited([[*TABLE[0], "", ""], TABLE[1], [*TABLE[2], ""]]).encode(),
+    "stray.xlsx": workbook([TABLE[0], [*TABLE[1], *[None] * 16379, "note"], TABLE[2]]),
     "book.xlsx": workbook([["A title"], *TABLE]),
     "numbers.xlsx": workbook(
         [TABLE[0], [NEWS.replace("\n", "_x000D_\n"), *TABLE[1][1:3], 1500], [*TABLE[2][:3], 9]],
@@ -99,11 +84,13 @@ def test_a_tsv_that_quotes_nothing_keeps_its_quotation_marks(numfill):
 def test_maths_shows_the_aligned_number(numfill):
     rows = [
         {"question": "How many?", "answer": "Add.\n#### 1,080"},
+        {"problem": "And now?", "level": "Level 1", "solution": r"It is $\boxed{58}$."},
         {"type": "MATH_SV", "query": "Root?", "response": r"The answer is: \sqrt{5}"},
     ]
     assert numfill("read", save("a.json", rows)).rows == [
         {"id": 0, "question": "How many?", "answer": "1080"},
-        {"id": 1, "question": "Root?", "answer": None},
+        {"id": 1, "question": "And now?", "answer": "58"},
+        {"id": 2, "question": "Root?", "answer": None},
     ]
 
 
@@ -122,12 +109,17 @@ BAD = {
     "surrogate.json": (second_row(news="\ud83d"), "row 2: `news` holds half"),
     "cut.json": (second_row()[:-20], "cut off"),
     "deep.json": (b"[" * 100_000, "nested"),
-    "cut.csv": (delimited().encode()[:60], "cut off"),
+    "cut.csv": (delimited(TABLE).encode()[:60], "cut off"),
     "unquoted.csv": (b"news,cloze,ans\nA,____,1,500", "row 2: 4 cells under 3 columns"),
     "short.csv": (
         b"news,cloze,calculation,ans\nA,____,Copy(1),1\nB,____,Cop",
         "line 3: the file is cut off",
     ),
+    "shifted.csv": (
+        b"news,cloze,calculation,ans\nA,____,6\nB,____,Copy(2),2\n",
+        "row 2: only 3 cells under 4 columns",
+    ),
+    "formula.xlsx": (workbook([TABLE[0], ["A", "____", "", "=2+2"]]), "row 2: `ans` is a formula"),
     "binary.csv": (b"\x81\x8d\x90", "not a text file"),
     "columns.csv": (b"a,b\n1,2", "no header row with `news`"),
     "comment.jsonl": (b'# exported today\n{"news": "A", "cloze": "____"}', "open with an object"),

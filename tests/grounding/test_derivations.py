@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.readers import read_headlines
 from numfill.grounding.ranker import Ranker
 from numfill.grounding.versions import FeatureSet
@@ -45,7 +46,7 @@ def test_each_kind_of_candidate(news, headline, answer, calculation, evidence):
 
 
 def test_real_rows_have_their_answer_and_every_calculation_gives_its_own(shared):
-    rows = read_headlines(shared / "numhg/train.json")[:400]
+    rows = read_headlines(DataFile(shared / "numhg/train.json"))[:400]
     lists = [FeatureSet().table(row.news, row.masked_headline).candidates for row in rows]
     derived = [[found for found in candidates if found.calculation] for candidates in lists]
     assert all(

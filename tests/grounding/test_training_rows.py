@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.readers import read_headlines
 from numfill.corpora.records import Headline
 from numfill.grounding.training_rows.practice import practice_rows
@@ -72,7 +73,7 @@ def test_the_share_of_second_numbers_is_kept_whatever_the_order():
 
 
 def test_restyling_is_seeded_and_keeps_each_answer_derivable():
-    rows = read_headlines(SAMPLE / "train.json")
+    rows = read_headlines(DataFile(SAMPLE / "train.json"))
     made = [restyled(row, 1, 0) for row in rows]
     changed = [(row, new) for row, new in zip(rows, made, strict=True) if new != row]
     assert len(changed) > 0.7 * len(rows)

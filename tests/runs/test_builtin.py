@@ -11,6 +11,7 @@ from http.server import BaseHTTPRequestHandler
 
 import pytest
 
+from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.readers import read_gold
 from numfill.filler import Filler
 from numfill.runs.builtin import BUILTIN_FILE, open_builtin, pack_builtin
@@ -49,7 +50,9 @@ def test_a_file_is_told_from_a_run_folder(numfill, builtin_cache):
 
 
 def test_each_row_is_answered_alone(builtin_cache):
-    pairs = [(row.news, row.masked_headline) for row in read_gold(SAMPLE / "eval.json")[:12]]
+    pairs = [
+        (row.news, row.masked_headline) for row in read_gold(DataFile(SAMPLE / "eval.json"))[:12]
+    ]
     with Filler() as filler:
         assert filler.fill_many(pairs) == [filler.fill(*pair) for pair in pairs]
 
@@ -105,7 +108,7 @@ def test_a_packed_run_answers_as_the_run_does(numfill, tiny_masked, tmp_path):
     numfill("postprocess", "quick", f"model.name={tiny_masked}", *data, f"run_dir={RUN}")
     pack_builtin(RUN, tmp_path / "model.zip")
     model = open_builtin(file=tmp_path / "model.zip")
-    cases = model.cases(read_gold(SAMPLE / "eval.json"), with_shortlists=True)
+    cases = model.cases(read_gold(DataFile(SAMPLE / "eval.json")), with_shortlists=True)
     made = [(each.answer, each.confidence) for each in map(model.chooser.predict, cases)]
     stored = lines(RUN / "postprocess/eval.jsonl")
     assert made == [(each["answer"], each["confidence"]) for each in stored]

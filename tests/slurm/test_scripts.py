@@ -113,7 +113,7 @@ def test_paths_stay_text_in_a_script(numfill, quick, monkeypatch):
     [
         ("trian:\n  gpus: 8", "Did you mean `train.gpus`?"),
         ("account: 'a\n\n  touch x'", "`account`"),
-        ("train:\n  time: soon", 'as "12:00:00"'),
+        ("train:\n  time: soon", "as Slurm does"),
         ("infer:\n  gpus: -1", "site.yaml: `infer.gpus`"),
         ("infer:\n  nodes: 2", "unknown key `infer.nodes`"),
         ("train: 8", "`train` is a section"),

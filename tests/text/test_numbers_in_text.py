@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from numfill.text.numerals import is_answer, numbers_in, value_of
-from numfill.text.replies import answer_in_reply, worked_reply
+from numfill.text.replies import answer_in_chat_reply, answer_in_reply, worked_reply
 from numfill.text.rounding import fallback_answer, nearest_in_article
 from numfill.text.solutions import final_number, working
 
@@ -64,6 +64,17 @@ def test_values():
         ("The answer is: 3,5", None),
         ("The answer is: ,", None),
         ("It took 3 steps.", None),
+        ("The answer is: **58**", "58"),
+        ("**The answer is: $1,058**.", "1058"),
+        ("**The answer is:** `-58`", "-58"),
+        (r"The answer is \(\textbf{58}\).", "58"),
+        ("Add 8.\n**Final Answer:** _58_", "58"),
+        ("So the answer is 58.", "58"),
+        (r"It is \boxed{58}, so the answer is even.", "58"),
+        (r"It is \boxed{1{,}312}. Again: \boxed{ 1312 }", "1312"),
+        (r"It is \boxed{312}, or \boxed{x}", None),
+        ("The answer is: 2**3", None),
+        ("The answer is: **5** or **6**", None),
     ],
 )
 def test_final_number(solution, number):
@@ -77,6 +88,8 @@ def test_any_integer_is_read_whole(value, mark):
 
 def test_working_loses_only_notes_and_answer_lines():
     assert working("6*7 = <<6*7=42>>42 eggs\n#### 42\nThe answer is: 42") == "6*7 = 42 eggs"
+    assert working("6*7 = 42\n**The answer is: 42**") == "6*7 = 42"
+    assert working("6*7 = 42\n**Final answer:** 42") == "6*7 = 42"
 
 
 @pytest.mark.parametrize("answer", ["9/11", "1,500", "09", "7.0", "50-50", "-4"])
@@ -121,3 +134,34 @@ def test_fallback_prefers_the_body_and_is_never_empty():
 )
 def test_a_reply_in_latex_is_read_whole_or_not_at_all(ending, answer):
     assert answer_in_reply(f"So. Answer: {ending}", worked=True) == answer
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        ("3 2/5", "3.4"),
+        ("-3-2/5", "-3.4"),
+        ("3 1/3", "10/3"),
+        ("3½", "3.5"),
+        ("¾", "0.75"),
+        ("1\u202f500", "1,500"),
+        ("1'500", "1,500"),
+        ("1,50,000", "150,000"),
+        ("3 and 2/5", ""),
+        ("2,5", ""),
+        ("1.5e3", ""),
+        ("10²", ""),
+        ("3 9/11", "3"),
+        ("12 15", "12"),
+    ],
+)
+def test_a_number_that_goes_on_is_never_cut_short(reply, answer):
+    assert answer_in_reply(reply, worked=False) == answer
+    assert answer_in_reply(f"Add(1,2)\nAnswer: about {reply} acres.", worked=True) == answer
+    for chat in (f"In 2020 it burnt **{reply}** acres.", f"The answer is {reply}"):
+        assert answer_in_chat_reply(chat, ["Fire Burns ", " Acres"], worked=False) == answer
+
+
+def test_a_mixed_number_is_found_in_a_repeated_headline():
+    around = ["2 Fires Burn ", " Acres"]
+    assert answer_in_chat_reply("2 Fires Burn 3 2/5 Acres", around, worked=False) == "3.4"

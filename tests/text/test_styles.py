@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.readers import read_headlines
 from numfill.text.dates import after_dateline, find_dateline
 from numfill.text.numerals import in_digits
@@ -125,7 +126,7 @@ def large_amounts(article):
 
 @every_newsroom
 def test_rewriting_changes_no_amount_and_no_year(newsroom):
-    articles = [row.news for row in read_headlines(SAMPLE / "train.json")]
+    articles = [row.news for row in read_headlines(DataFile(SAMPLE / "train.json"))]
     for article in articles:
         rewritten = article_in_style(article, newsroom)
         assert rewritten != article

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from numfill.corpora.date_column import required_date
+from numfill.corpora.formats.data_file import DataFile
+from numfill.corpora.formats.pipes import on_disk
 from numfill.corpora.records import Question
 from numfill.corpora.sources import source_file
 from numfill.errors import NumfillError
 from numfill.host import prints_to_stderr
 from numfill.progress import bars_hidden, progress
-from numfill.report.answers.answered_rows import AnsweredRow
+from numfill.report.answers.answered_rows import AnsweredRow, skipped_row
 from numfill.report.answers.json_lines import as_json_lines
 from numfill.report.answers.spreadsheet import Column, as_csv, own_cells
 from numfill.storage.atomic import atomic_write
@@ -34,14 +36,16 @@ class Output:
     flag_word: str
     format: str | None
     file: Path | None
+    skips_bad_rows: bool
 
 
 def given_rows(
     file: str | None,
+    options: list[str],
     news: str | None,
     headline: str | None,
     date: str | None,
-    read: Callable[[Path], Iterator[Question]],
+    read: Callable[[DataFile], Iterator[Question]],
     output: Path | None,
 ) -> Iterable[Question]:
     required_date(date, "--date")
@@ -50,11 +54,13 @@ def given_rows(
     if output and output.suffix.lower() in (".xlsx", ".xls", ".tsv"):
         raise NumfillError(f"--output {output}: numfill cannot write this format; name a .csv file")
     if file is not None and news is None and headline is None:
-        path = source_file(file)
-        if output and output.exists() and output.samefile(path):
+        source = source_file(file, options)
+        if output and output.exists() and output.samefile(on_disk(source.path)):
             raise NumfillError(f"--output {output}: this is the file to be read; name another")
-        return (row._replace(date=row.date or date) for row in read(path))
+        return (row._replace(date=row.date or date) for row in read(source))
     if file is None and news is not None and headline is not None:
+        if options:
+            raise NumfillError("--sheet, --encoding and --map are for a FILE")
         return [Question(0, news, headline, date, [("news", news), ("headline", headline)])]
     raise NumfillError("give either FILE, or both --news and --headline")
 
@@ -63,8 +69,8 @@ def answer_all(
     rows: Iterable[Question],
     answer_batch: Callable[[list[Question]], list[AnsweredRow]],
     output: Output,
-) -> int:
-    """Returns how many numbers were flagged.
+) -> bool:
+    """Returns whether any number was flagged, or any row skipped.
 
     Every row is read before any is answered, so a bad one stops the command before it has printed
     anything or spent any time. Meanwhile the rows wait on disk.
@@ -74,13 +80,18 @@ def answer_all(
         columns: dict[Column, None] = {}
         for row in rows:
             waiting.add(row)
+            if row.error:
+                counts["skipped"] += 1
+                if counts["skipped"] == 1:
+                    log.warning("warning: the first row to be skipped is %s", row.error)
             columns |= dict.fromkeys(own_cells(row))
 
         def answered() -> Iterator[AnsweredRow]:
             with progress("headlines", len(waiting)) as advance:
                 for batch in _batches(Question(*each) for each in waiting):
                     with prints_to_stderr():
-                        answers = answer_batch(batch)
+                        good = iter(answer_batch([row for row in batch if not row.error]))
+                    answers = [skipped_row(row) if row.error else next(good) for row in batch]
                     for row in answers:
                         counts["numbers"] += len(row.findings)
                         counts["flagged"] += sum(each.is_flagged for each in row.findings)
@@ -89,8 +100,9 @@ def answer_all(
 
         _write(answered(), list(columns), output)
         total = _counted(len(waiting), "row"), _counted(counts["numbers"], "number")
-    log.info("%s, %s, %d %s", *total, counts["flagged"], output.flag_word)
-    return counts["flagged"]
+    skipped = f", {_counted(counts['skipped'], 'row')} skipped" if counts["skipped"] else ""
+    log.info("%s, %s, %d %s%s", *total, counts["flagged"], output.flag_word, skipped)
+    return bool(counts["flagged"] or counts["skipped"])
 
 
 def _batches(rows: Iterable[Question]) -> Iterator[list[Question]]:
@@ -110,7 +122,7 @@ def _write(rows: Iterator[AnsweredRow], columns: list[Column], output: Output) -
     file = output.file
     format = output.format or _FORMAT_OF_SUFFIX.get(file.suffix.lower() if file else "")
     if format == "csv":
-        pieces = as_csv(rows, columns, output.fields)
+        pieces = as_csv(rows, columns, [*output.fields, *["error"] * output.skips_bad_rows])
     elif format == "html":
         # The page and the table load libraries that the other formats need not wait for.
         from numfill.report.answers.page import as_page

@@ -41,8 +41,8 @@ def runs(
 
 
 def compare(
-    first: Annotated[Path, typer.Argument(metavar="A", help=_SYSTEM_HELP)],
-    second: Annotated[Path, typer.Argument(metavar="B", help=_SYSTEM_HELP)],
+    first: Annotated[str, typer.Argument(metavar="A", help=_SYSTEM_HELP)],
+    second: Annotated[str, typer.Argument(metavar="B", help=_SYSTEM_HELP)],
     gold: Annotated[
         str | None, typer.Option(metavar="FILE", help="The right answers, if neither is a run.")
     ] = None,

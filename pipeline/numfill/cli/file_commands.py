@@ -6,11 +6,16 @@ from typing import Annotated
 
 import typer
 
-from numfill.cli.arguments import JsonFlag
+from numfill.cli.arguments import ColumnMap, Encoding, JsonFlag, Sheet, source_options
 
 
 def read(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A data file or a Hub id.")],
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="A data file, a Hub id, or - for standard input.")
+    ],
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    mapped: ColumnMap = None,
 ) -> None:
     """Print a data file's rows as numfill understands them.
 
@@ -26,7 +31,7 @@ def read(
     from numfill.text.solutions import final_number
 
     # The whole file is read first, so that a bad row does not leave partial output.
-    rows = list(read_any(source_file(file)))
+    rows = list(read_any(source_file(file, source_options(mapped, sheet=sheet, encoding=encoding))))
     for row in rows:
         if isinstance(row, Problem):
             shown = {"id": row.id, "question": row.question, "answer": final_number(row.solution)}
@@ -41,21 +46,34 @@ def score(
         str, typer.Argument(metavar="PREDICTIONS", help="One answer a line, CSV or JSON Lines.")
     ],
     gold: Annotated[str, typer.Argument(metavar="GOLD", help="Headlines with their answers.")],
+    column: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The column of PREDICTIONS to score.")
+    ] = None,
+    id_column: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Its column of ids, to match the rows by.")
+    ] = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Score any system's answers.
+
+    It says which columns it used. The options are about PREDICTIONS. For GOLD, write them after its
+    name, as in 'gold.xlsx#Sheet2#news=Body' or gold.csv#encoding=latin2.
 
     \b
     Example:
       numfill score runs/demo/postprocess/eval.jsonl numfill:data/sample/eval.json
     """
-    from numfill.corpora.predictions import read_predictions
-    from numfill.corpora.readers import read_gold
+    from numfill.corpora.predictions.matching import read_gold_to_match
+    from numfill.corpora.predictions.reading import read_predictions
     from numfill.corpora.sources import source_file
     from numfill.report import scoring
     from numfill.report.summaries import format_score
-    from numfill.shipped import locate
 
-    rows = read_gold(source_file(gold))
-    result = scoring.score(read_predictions(locate(predictions), rows), rows)
-    print(json.dumps(result) if as_json else format_score(result))
+    right = read_gold_to_match(source_file(gold))
+    options = source_options(answer=column, id=id_column, sheet=sheet, encoding=encoding)
+    system = read_predictions(source_file(predictions, options, may_be_on_hub=False), right)
+    result = scoring.score(system.answers, right.headlines)
+    columns = {"column": system.column, "id_column": system.id_column}
+    print(json.dumps(result | columns) if as_json else format_score(result))

@@ -2,11 +2,13 @@
 
 from dataclasses import asdict, fields
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from numfill.cli.arguments import ColumnMap, Encoding, Sheet, source_options
 from numfill.shipped import locate
 
 _FLAGGED_EXIT = 1
@@ -26,7 +28,10 @@ RunDir = Annotated[
         help="A run, or an export or its Hub id. By default, the built-in model.",
     ),
 ]
-File = Annotated[str | None, typer.Argument(metavar="[FILE]", help="Articles and headlines.")]
+File = Annotated[
+    str | None,
+    typer.Argument(metavar="[FILE]", help="Articles and headlines, or - for standard input."),
+]
 News = Annotated[str | None, typer.Option(metavar="TEXT", help="One article, instead of FILE.")]
 OneHeadline = Annotated[str | None, typer.Option(metavar="TEXT", help="That article's headline.")]
 Date = Annotated[
@@ -48,6 +53,10 @@ OutputFormat = Annotated[
 OutputFile = Annotated[
     Path | None, typer.Option("--output", metavar="FILE", help="Write here, and print nothing.")
 ]
+SkipBadRows = Annotated[
+    bool,
+    typer.Option("--skip-bad-rows", help="Give a bad row a line with its `error`, and go on."),
+]
 
 
 def predict(
@@ -59,6 +68,10 @@ def predict(
     ranker_only: RankerOnly = False,
     output_format: OutputFormat = None,
     output: OutputFile = None,
+    skip_bad_rows: SkipBadRows = False,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    mapped: ColumnMap = None,
 ) -> None:
     """Fill the blank in each headline.
 
@@ -71,13 +84,15 @@ def predict(
       numfill predict runs/demo numfill:data/sample/test.json --format table
     """
     from numfill.cli.answering import Output, answer_all, given_rows
-    from numfill.corpora.readers import read_blanked_headlines
+    from numfill.corpora.questions import read_blanked_headlines
     from numfill.corpora.records import Question
     from numfill.filler import Filled, Filler
     from numfill.report.answers.answered_rows import AnsweredRow, filled_row
 
     run_dir, file = _run_and_file(run_dir, file, has_one_headline=headline is not None)
-    rows = given_rows(file, news, headline, date, read_blanked_headlines, output)
+    read = partial(read_blanked_headlines, skip_bad_rows=skip_bad_rows)
+    options = source_options(mapped, sheet=sheet, encoding=encoding)
+    rows = given_rows(file, options, news, headline, date, read, output)
     names = [field.name for field in fields(Filled)]
     with Filler(run_dir, ranker_only=ranker_only) as filler:
 
@@ -85,7 +100,9 @@ def predict(
             filled = filler.fill_many((row.news, row.headline, row.date) for row in batch)
             return list(map(filled_row, batch, map(asdict, filled)))
 
-        answer_all(rows, fill, Output("predict", names, "doubtful", output_format, output))
+        answer_all(
+            rows, fill, Output("predict", names, "doubtful", output_format, output, skip_bad_rows)
+        )
 
 
 def check(
@@ -97,10 +114,16 @@ def check(
     ranker_only: RankerOnly = False,
     output_format: OutputFormat = None,
     output: OutputFile = None,
+    skip_bad_rows: SkipBadRows = False,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    mapped: ColumnMap = None,
     fix: Annotated[
         bool, typer.Option("--fix", help="Give the mended headline, where the fix is likely right.")
     ] = False,
-    strict: Annotated[bool, typer.Option("--strict", help="Exit 1 if any is flagged.")] = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Exit 1 if any is flagged, or a row is skipped.")
+    ] = False,
     threshold: Annotated[
         float,
         typer.Option(
@@ -121,13 +144,15 @@ def check(
           --news 'He was jailed for six months.'
     """
     from numfill.cli.answering import Output, answer_all, given_rows
-    from numfill.corpora.readers import read_finished_headlines
+    from numfill.corpora.questions import read_finished_headlines
     from numfill.corpora.records import Question
     from numfill.filler import Filler, Verdict
     from numfill.report.answers.answered_rows import AnsweredRow, checked_row
 
     run_dir, file = _run_and_file(run_dir, file, has_one_headline=headline is not None)
-    rows = given_rows(file, news, headline, date, read_finished_headlines, output)
+    read = partial(read_finished_headlines, skip_bad_rows=skip_bad_rows)
+    options = source_options(mapped, sheet=sheet, encoding=encoding)
+    rows = given_rows(file, options, news, headline, date, read, output)
     names = [field.name for field in fields(Verdict) if fix or field.name != "fixed_headline"]
     with Filler(run_dir, ranker_only=ranker_only) as filler:
 
@@ -139,8 +164,10 @@ def check(
             )
             return list(map(checked_row, batch, lines))
 
-        flagged = answer_all(rows, judge, Output("check", names, "flagged", output_format, output))
-    if strict and flagged:
+        needs_a_look = answer_all(
+            rows, judge, Output("check", names, "flagged", output_format, output, skip_bad_rows)
+        )
+    if strict and needs_a_look:
         raise typer.Exit(_FLAGGED_EXIT)
 
 
@@ -150,6 +177,9 @@ def _run_and_file(
     """Either argument may be left out, so a single one is told apart by what it names."""
     if first is None or second is not None:
         return first, second
-    path = locate(first)
-    is_a_run = path.is_dir() or (has_one_headline and not path.exists())
+    from numfill.corpora.formats.pipes import is_pipe
+    from numfill.corpora.source_options import split_source
+
+    path = locate(split_source(first)[0])
+    is_a_run = path.is_dir() or (has_one_headline and not (path.exists() or is_pipe(path)))
     return (first, None) if is_a_run else (None, first)

@@ -20,6 +20,7 @@ from numfill.cli import (
     recipe_commands,
 )
 from numfill.cli.help_layout import PlainCommand, SectionedGroup
+from numfill.corpora.formats.pipes import delete_copies
 from numfill.errors import (
     FULL_DISK_ADVICE,
     PAUSED_EXIT,
@@ -152,6 +153,8 @@ def main() -> None:
             raise
         log.error("numfill: %s", error)
         sys.exit(_BAD_INPUT_EXIT)
+    finally:
+        delete_copies()
 
 
 class _StderrHandler(logging.Handler):

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from numfill.cli.arguments import CancelFlag, SiteFile
+from numfill.cli.arguments import CancelFlag, ColumnMap, Encoding, Sheet, SiteFile, source_options
 
 # One argument holds both, because the recipe may be left out while settings are given.
 RecipeAndOverrides = Annotated[
@@ -73,7 +73,13 @@ def search(
 
 def predict(
     model_dir: Annotated[Path, typer.Argument(metavar="MODEL_DIR", help="A saved model.")],
-    file: Annotated[str, typer.Argument(metavar="FILE", help="Premises and hypotheses.")],
+    file: Annotated[
+        str,
+        typer.Argument(metavar="FILE", help="Premises and hypotheses, or - for standard input."),
+    ],
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    mapped: ColumnMap = None,
 ) -> None:
     """Label each pair of statements in a file.
 
@@ -87,6 +93,7 @@ def predict(
     from numfill.corpora.sources import source_file
     from numfill.runs.qnli_runs import open_model
 
-    pairs = read_pairs(source_file(file), "ignored")
+    options = source_options(mapped, sheet=sheet, encoding=encoding)
+    pairs = read_pairs(source_file(file, options), "ignored")
     for pair, decision in zip(pairs, open_model(model_dir.expanduser()).decide(pairs), strict=True):
         print(json.dumps({"id": pair.id} | asdict(decision.within(pair.options))), flush=True)

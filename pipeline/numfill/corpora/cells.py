@@ -2,13 +2,13 @@
 
 import datetime
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 
 import regex
 
-from numfill.corpora.formats.tables import AMBIGUOUS, Row
-from numfill.corpora.formats.workbooks import FractionOrPercentage
+from numfill.corpora.formats.rows import AMBIGUOUS, Row
+from numfill.corpora.formats.workbooks import FractionOrPercentage, UnsavedFormula
 from numfill.corpora.limits import refuse_oversized
 from numfill.corpora.records import RowId
 from numfill.errors import NumfillError
@@ -38,6 +38,11 @@ def text_cell(row: Row, names: Sequence[str]) -> str | None:
             f"{row.location}: a spreadsheet has made `{name}` a time, a fraction or a percentage. "
             "Format the column as text and type it again."
         )
+    if isinstance(value, UnsavedFormula):
+        raise NumfillError(
+            f"{row.location}: `{name}` is a formula with no saved value. Open the workbook in a "
+            "spreadsheet program, have it recalculate, and save it."
+        )
     if isinstance(value, float):
         # pandas writes NaN for a missing value. Decimal spells out what `str` would give as 1e-05.
         value = None if math.isnan(value) else format(Decimal(repr(value)), "f")
@@ -58,23 +63,19 @@ def required_cell(row: Row, names: Sequence[str], description: str) -> str:
     return text
 
 
-def has_column(columns: Collection[str], names: Iterable[str]) -> bool:
-    return any(name in columns for name in names)
-
-
 def id_or_position(row: Row, position: int) -> RowId:
     row_id = id_cell(row)
     return position if row_id is None else row_id
 
 
-def id_cell(row: Row) -> RowId | None:
+def id_cell(row: Row, key: str = "id") -> RowId | None:
     """The row's id. One that was stored as text stays text, so that `007` keeps its zeros."""
-    text = text_cell(row, ["id"])
+    text = text_cell(row, [key])
     if text is None:
         return None
     if _WHOLE_AS_DECIMAL.fullmatch(text):  # pandas writes 7 as 7.0 in a column that has a gap.
         return int(text.removesuffix(".0"))
-    return int(text) if isinstance(row.cells["id"], int) else text
+    return int(text) if isinstance(row.cells[key], int) else text
 
 
 def answer_cell(row: Row, names: Sequence[str]) -> str | None:

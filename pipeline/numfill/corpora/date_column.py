@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator
 
-from numfill.corpora.formats.tables import Row
+from numfill.corpora.formats.rows import Row
 from numfill.errors import NumfillError
 from numfill.text.dates import Date, read_date
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from numfill.corpora.public import PublicFile, public_files
+from numfill.corpora.source_options import split_source
 from numfill.errors import NumfillError
 from numfill.shipped import locate
 
@@ -20,7 +21,7 @@ _TIMEOUT_SECONDS = 60
 
 def download_missing(sources: Iterable[str]) -> None:
     """Fetch those of a recipe's sources that are public files, and that are not here yet."""
-    wanted = {locate(source).resolve() for source in sources}
+    wanted = {locate(split_source(source)[0]).resolve() for source in sources}
     for file in public_files():
         if file.path.resolve() in wanted:
             download(file)

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection
 from functools import partial
-from pathlib import Path
 from typing import Literal
 
-from numfill.corpora.cells import has_column, id_or_position, required_cell, text_cell
-from numfill.corpora.formats.tables import Row, read_rows
+from numfill.corpora.cells import id_or_position, required_cell, text_cell
+from numfill.corpora.fields import HYPOTHESIS, LABEL, PREMISE, has_column, read_fields
+from numfill.corpora.formats.data_file import DataFile
+from numfill.corpora.formats.rows import Row
+from numfill.corpora.formats.tables import Layout
 from numfill.corpora.limits import refuse_oversized
 from numfill.corpora.parsing import SkippedRow, parse_rows
 from numfill.corpora.records import RELATIONS, Pair, Relation
@@ -14,24 +16,23 @@ from numfill.errors import NumfillError
 
 Labels = Literal["required", "optional", "ignored"]
 
-PREMISE = ("statement1", "sentence1", "premise")
 PAIR_COLUMNS = "`premise` and `hypothesis` (or `statement1` and `statement2`, or `sentence1` ...)"
-_HYPOTHESIS = ("statement2", "sentence2", "hypothesis")
-_LABEL = ("goldlabel", "label", "answer")
 
 
 def is_pair_header(columns: Collection[str]) -> bool:
-    return has_column(columns, PREMISE) and has_column(columns, _HYPOTHESIS)
+    return has_column(columns, PREMISE) and has_column(columns, HYPOTHESIS)
 
 
-def read_pairs(path: Path, labels: Labels, skipped: list[SkippedRow] | None = None) -> list[Pair]:
-    rows = read_rows(path, is_pair_header, PAIR_COLUMNS)
-    return list(parse_rows(path, rows, partial(parse_pair, labels=labels), skipped))
+def read_pairs(
+    file: DataFile, labels: Labels, skipped: list[SkippedRow] | None = None
+) -> list[Pair]:
+    rows = read_fields(file, Layout(is_pair_header, PAIR_COLUMNS))
+    return list(parse_rows(file, rows, partial(parse_pair, labels=labels), skipped))
 
 
 def parse_pair(row: Row, position: int, labels: Labels = "optional") -> Pair:
     premise = required_cell(row, PREMISE, "the `premise`")
-    hypothesis = required_cell(row, _HYPOTHESIS, "the `hypothesis`")
+    hypothesis = required_cell(row, HYPOTHESIS, "the `hypothesis`")
     refuse_oversized("statement", [premise, hypothesis], row.location)
     label = None if labels == "ignored" else _label(row)
     if label is None and labels == "required":
@@ -48,7 +49,7 @@ def _options(row: Row) -> tuple[Relation, ...]:
 
 
 def _label(row: Row) -> Relation | None:
-    text = text_cell(row, _LABEL)
+    text = text_cell(row, LABEL)
     if text is None:
         return None
     for relation in RELATIONS:

@@ -4,9 +4,9 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
-from numfill.corpora.formats.tables import Row
+from numfill.corpora.formats.data_file import DataFile
+from numfill.corpora.formats.rows import Row
 from numfill.errors import NumfillError
 from numfill.storage.json_files import Record
 
@@ -27,18 +27,18 @@ class SkippedRow:
 
 
 @contextmanager
-def offering_to_skip() -> Iterator[None]:
-    """Add advice about `data.skip_bad_rows` to the error of a bad training row."""
+def offering_to_skip(
+    advice: str = "set data.skip_bad_rows=true to train without such rows",
+) -> Iterator[None]:
+    """Add advice about skipping to the error of a bad row."""
     try:
         yield
     except BadRowError as error:
-        raise NumfillError(
-            f"{error}\nMend the row, or set data.skip_bad_rows=true to train without such rows."
-        ) from None
+        raise NumfillError(f"{error}\nMend the row, or {advice}.") from None
 
 
 def parse_rows(
-    path: Path,
+    file: DataFile,
     rows: Iterable[Row],
     parse: Callable[[Row, int], Record],
     skipped: list[SkippedRow] | None = None,
@@ -55,9 +55,9 @@ def parse_rows(
             if skipped is None:
                 raise BadRowError(str(error)) from None
             # The reason is stored. Without the folder, it stays the same when the data is moved.
-            reason = str(error).replace(str(path), path.name, 1)
+            reason = str(error).replace(str(file.path), file.path.name, 1)
             skipped.append(SkippedRow(reason, json.dumps(row.cells, default=str)))
         else:
             yield record
     if position < 0:
-        raise NumfillError(f"{path}: holds no rows")
+        raise NumfillError(f"{file}: holds no rows")

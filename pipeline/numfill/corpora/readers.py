@@ -3,36 +3,38 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
-from pathlib import Path
 
 import regex
 
 from numfill.corpora.cells import (
     answer_cell,
-    has_column,
     id_cell,
     id_or_position,
     required_cell,
     text_cell,
 )
 from numfill.corpora.date_column import date_cell, warning_of_bad_dates
-from numfill.corpora.formats.tables import Row, read_rows
+from numfill.corpora.fields import (
+    ANSWER,
+    CALCULATION,
+    MAPPING_ADVICE,
+    MASKED_HEADLINE,
+    NEWS,
+    QUESTION,
+    SOLUTION,
+    has_column,
+    read_fields,
+)
+from numfill.corpora.formats.data_file import DataFile
+from numfill.corpora.formats.rows import Row
+from numfill.corpora.formats.tables import Layout
 from numfill.corpora.limits import refuse_oversized
 from numfill.corpora.pairs import PAIR_COLUMNS, is_pair_header, parse_pair
 from numfill.corpora.parsing import SkippedRow, parse_rows
-from numfill.corpora.records import BLANK, Headline, Pair, Problem, Question, RowId
+from numfill.corpora.records import BLANK, Headline, Pair, Problem, RowId
 from numfill.errors import NumfillError
 from numfill.text.dates import read_date, with_date
 from numfill.text.numerals import is_answer
-
-# The column keys that each field may have. Where a row has several, the first listed is read.
-_NEWS = ("news", "article", "text")
-_HEADLINE = ("maskedheadline", "cloze", "headline")
-_FINISHED = ("headline", "title", "summary")
-_CALCULATION = ("calculation", "clozeannotation")
-_ANSWER = ("ans", "answer", "clozegt")
-_QUESTION = ("question", "query")
-_SOLUTION = ("response", "solution", "answer")
 
 _EXPECTED = (
     "`news` and `masked headline` (or `text` and `cloze`), "
@@ -40,81 +42,56 @@ _EXPECTED = (
 )
 # A file's kind is taken from its first rows, not just the first, which may be a bad one.
 _ROWS_TO_DETECT_KIND = 10
-_ANY_BLANK = regex.compile(r"_{3,}")
+ANY_BLANK = regex.compile(r"_{3,}")
 
 
-def read_any(path: Path) -> Iterator[Headline | Problem | Pair]:
+def read_any(file: DataFile) -> Iterator[Headline | Problem | Pair]:
     """The file's rows, of the kind that its first rows have."""
-    kind, rows = _kind_and_rows(path)
+    kind, rows = _kind_and_rows(file)
     parsers: dict[str, Callable[[Row, int], Headline | Problem | Pair]] = {
-        "headlines": _parse_headline,
+        "headlines": parse_headline,
         "maths problems": _parse_problem,
         "pairs of statements": parse_pair,
     }
-    return parse_rows(path, rows, parsers[kind])
+    return parse_rows(file, rows, parsers[kind])
 
 
-def read_headlines(path: Path) -> list[Headline]:
-    return list(parse_rows(path, _rows_of_kind("headlines", path), _parse_headline))
+def read_headlines(file: DataFile) -> list[Headline]:
+    return list(parse_rows(file, rows_of_kind("headlines", file), parse_headline))
 
 
-def read_training_rows(path: Path, skipped: list[SkippedRow] | None) -> Iterator[Headline]:
+def read_training_rows(file: DataFile, skipped: list[SkippedRow] | None) -> Iterator[Headline]:
     parse = partial(_parse_answered, if_missing="a training row needs an answer")
-    return parse_rows(path, _rows_of_kind("headlines", path), parse, skipped)
+    return parse_rows(file, rows_of_kind("headlines", file), parse, skipped)
 
 
-def read_gold(path: Path) -> list[Headline]:
+def read_gold(file: DataFile) -> list[Headline]:
+    return [gold for gold, _ in read_gold_rows(file)]
+
+
+def read_gold_rows(file: DataFile) -> list[tuple[Headline, Row]]:
     """Headlines to score against: each must have a number as its answer, and a distinct id."""
 
-    def parse(row: Row, position: int) -> Headline:
+    def parse(row: Row, position: int) -> tuple[Headline, Row]:
         advice = "no answer to score against. A file without answers belongs in data.test."
         gold = _parse_answered(row, position, if_missing=advice)
         if not is_answer(gold.answer or ""):
             raise NumfillError(f"{row.location}: the answer {gold.answer!r} is not a number")
-        return gold
+        return gold, row
 
-    rows = list(parse_rows(path, _rows_of_kind("headlines", path), parse))
-    refuse_repeated_ids(path, (row.id for row in rows))
+    rows = list(parse_rows(file, rows_of_kind("headlines", file), parse))
+    refuse_repeated_ids(file, (gold.id for gold, _ in rows))
     return rows
 
 
-def read_problems(path: Path, skipped: list[SkippedRow] | None = None) -> Iterator[Problem]:
-    return parse_rows(path, _rows_of_kind("maths problems", path), _parse_problem, skipped)
-
-
-def read_blanked_headlines(path: Path) -> Iterator[Question]:
-    def parse(row: Row, position: int) -> Question:
-        headline = _parse_headline(row, position)
-        news, date = _article(row), date_cell(row)
-        return Question(headline.id, news, headline.masked_headline, date, row.columns)
-
-    return parse_rows(path, _rows_of_kind("headlines", path), parse)
-
-
-def read_finished_headlines(path: Path) -> Iterator[Question]:
-    """These have no blank."""
-
-    def is_header(columns: Collection[str]) -> bool:
-        return has_column(columns, _NEWS) and has_column(columns, _FINISHED)
-
-    def parse(row: Row, position: int) -> Question:
-        news = _article(row)
-        headline = required_cell(row, _FINISHED, "the finished `headline`")
-        refuse_oversized("headline", [headline], row.location)
-        if _ANY_BLANK.search(headline):
-            raise NumfillError(
-                f"{row.location}: the headline has a blank. To fill it, use predict."
-            )
-        return Question(id_or_position(row, position), news, headline, date_cell(row), row.columns)
-
-    rows = warning_of_bad_dates(read_rows(path, is_header, "`news` and `headline`"))
-    return parse_rows(path, rows, parse)
+def read_problems(file: DataFile, skipped: list[SkippedRow] | None = None) -> Iterator[Problem]:
+    return parse_rows(file, rows_of_kind("maths problems", file), _parse_problem, skipped)
 
 
 def with_one_blank(headline: str, location: str) -> str:
     """The headline with its blank written as BLANK. It must have exactly one."""
     refuse_oversized("headline", [headline], location)
-    masked, blanks = _ANY_BLANK.subn(BLANK, headline)
+    masked, blanks = ANY_BLANK.subn(BLANK, headline)
     if blanks != 1:
         raise NumfillError(
             f"{location}: the headline needs exactly one blank ({BLANK}) and has {blanks}: "
@@ -123,64 +100,68 @@ def with_one_blank(headline: str, location: str) -> str:
     return masked
 
 
-def refuse_repeated_ids(path: Path, ids: Iterable[RowId]) -> None:
+def refuse_repeated_ids(file: DataFile | str, ids: Iterable[RowId]) -> None:
     first_rows: dict[str, int] = {}
     for number, row_id in enumerate(ids, start=1):
         first = first_rows.setdefault(str(row_id), number)
         if first != number:
             raise NumfillError(
-                f"{path}: ID {row_id} is repeated, in data rows {first} and {number}"
+                f"{file}: ID {row_id} is repeated, in data rows {first} and {number}"
             )
 
 
 def _is_header(columns: Collection[str]) -> bool:
     return (
-        (has_column(columns, _NEWS) and has_column(columns, _HEADLINE))
-        or (has_column(columns, _QUESTION) and has_column(columns, _SOLUTION))
+        (has_column(columns, NEWS) and has_column(columns, MASKED_HEADLINE))
+        or (has_column(columns, QUESTION) and has_column(columns, SOLUTION))
         or is_pair_header(columns)
     )
 
 
-def _kind_and_rows(path: Path) -> tuple[str, Iterator[Row]]:
-    rows = read_rows(path, _is_header, _EXPECTED)
+def _kind_and_rows(file: DataFile) -> tuple[str, Iterator[Row]]:
+    rows = read_fields(file, Layout(_is_header, _EXPECTED))
     first_rows = list(islice(rows, _ROWS_TO_DETECT_KIND))
     if not first_rows:
-        raise NumfillError(f"{path}: holds no rows")
+        raise NumfillError(f"{file}: holds no rows")
     for row in first_rows:
         if kind := _kind_of(row.cells):
             all_rows = chain(first_rows, rows)
             return kind, warning_of_bad_dates(all_rows) if kind == "headlines" else all_rows
-    raise NumfillError(f"{first_rows[0].location}: expected the fields {_EXPECTED}")
+    raise NumfillError(
+        f"{first_rows[0].location}: expected the fields {_EXPECTED}. {MAPPING_ADVICE}"
+    )
 
 
 def _kind_of(columns: Collection[str]) -> str | None:
-    if has_column(columns, _HEADLINE):
+    if has_column(columns, MASKED_HEADLINE):
         return "headlines"
     if is_pair_header(columns):
         return "pairs of statements"
-    if has_column(columns, _QUESTION):
+    if has_column(columns, QUESTION):
         return "maths problems"
     # An article's column, such as `text`, is the weakest evidence, so it is looked at last.
-    return "headlines" if has_column(columns, _NEWS) else None
+    return "headlines" if has_column(columns, NEWS) else None
 
 
-def _rows_of_kind(wanted: str, path: Path) -> Iterator[Row]:
-    kind, rows = _kind_and_rows(path)
+def rows_of_kind(wanted: str, file: DataFile) -> Iterator[Row]:
+    kind, rows = _kind_and_rows(file)
     if kind != wanted:
-        raise NumfillError(f"{path}: holds {kind}, where {wanted} are needed")
+        raise NumfillError(f"{file}: holds {kind}, where {wanted} are needed")
     return rows
 
 
-def _article(row: Row) -> str:
-    news = required_cell(row, _NEWS, "the article (`news`)")
+def article_cell(row: Row) -> str:
+    news = required_cell(row, NEWS, "the article (`news`)")
     refuse_oversized("article", [news], row.location)
     return news
 
 
-def _parse_headline(row: Row, position: int) -> Headline:
-    news, date = _article(row), date_cell(row)
-    masked = with_one_blank(required_cell(row, _HEADLINE, "the `masked headline`"), row.location)
-    calculation = text_cell(row, _CALCULATION)
+def parse_headline(row: Row, position: int) -> Headline:
+    news, date = article_cell(row), date_cell(row)
+    masked = with_one_blank(
+        required_cell(row, MASKED_HEADLINE, "the `masked headline`"), row.location
+    )
+    calculation = text_cell(row, CALCULATION)
     given_id = id_cell(row)
     refuse_oversized("calculation", [calculation], row.location)
     return Headline(
@@ -188,20 +169,20 @@ def _parse_headline(row: Row, position: int) -> Headline:
         news=with_date(news, read_date(date)).text if date else news,
         masked_headline=masked,
         calculation=calculation,
-        answer=answer_cell(row, _ANSWER),
+        answer=answer_cell(row, ANSWER),
         has_own_id=given_id is not None,
     )
 
 
 def _parse_answered(row: Row, position: int, *, if_missing: str) -> Headline:
-    headline = _parse_headline(row, position)
+    headline = parse_headline(row, position)
     if headline.answer is None:
         raise NumfillError(f"{row.location}: {if_missing}")
     return headline
 
 
 def _parse_problem(row: Row, position: int) -> Problem:
-    question = required_cell(row, _QUESTION, "the problem (`question` or `query`)")
-    solution = required_cell(row, _SOLUTION, "the solution (`answer` or `response`)")
+    question = required_cell(row, QUESTION, "the problem (`question` or `query`)")
+    solution = required_cell(row, SOLUTION, "the solution (`answer` or `response`)")
     refuse_oversized("problem", [question, solution], row.location)
     return Problem(id_or_position(row, position), question, solution, text_cell(row, ["type"]))

@@ -48,6 +48,8 @@ class Question(NamedTuple):
     date: str | None
     # Each of the file's columns, by its own name.
     columns: Sequence[tuple[str, Any]] = ()
+    # Why the row was skipped, if it was. It then has no article or headline.
+    error: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,14 +1,18 @@
-"""Turn a data source, a path or a Hub id, into a file on this machine."""
+"""Turn a data source, a path, a pipe or a Hub id, into a file on this machine."""
 
 import json
 import logging
+import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import regex
 
+from numfill.corpora.formats.data_file import DataFile
+from numfill.corpora.formats.pipes import is_pipe, on_disk
 from numfill.corpora.public import HUB_REVISIONS, SEMEVAL_PAGE, public_files
+from numfill.corpora.source_options import split_source, with_options
 from numfill.errors import NumfillError
 from numfill.shipped import locate
 from numfill.storage.atomic import atomic_write
@@ -25,17 +29,25 @@ _DEFAULT_CONFIGS = {"openai/gsm8k": "main"}
 _FILE_SUFFIXES = {".json", ".jsonl", ".csv", ".tsv", ".txt", ".parquet", ".xlsx"}
 
 
-def source_file(source: str) -> Path:
+def source_file(
+    source: str, options: Iterable[str] = (), *, may_be_on_hub: bool = True
+) -> DataFile:
+    """`options` join those that follow the source's name. See `source_options.py`."""
+    name, own_options = split_source(source)
+    return with_options(_find(name, may_be_on_hub), [*own_options.split("#")[1:], *options])
+
+
+def _find(source: str, may_be_on_hub: bool) -> Path:
     """The source's file. `owner/name[:config[:split]][@revision]` is downloaded once."""
     path = locate(source)
-    if path.is_file():
+    if path.is_file() or is_pipe(path):
         return path
     if path.is_dir():
         raise NumfillError(f"{path}: this is a folder; name a file in it")
     # A mistyped path such as `data/train` has the shape of a Hub id too.
     looks_like_a_path = path.suffix.lower() in _FILE_SUFFIXES or path.parent.is_dir()
     hub_id = _HUB_ID.fullmatch(source)
-    if hub_id and not looks_like_a_path:
+    if may_be_on_hub and hub_id and not looks_like_a_path:
         repo = hub_id["repo"]
         return _hub_copy(
             repo,
@@ -54,22 +66,37 @@ def _how_to_get(path: Path) -> str:
     return ""
 
 
-def named_files(sources: Iterable[str]) -> Iterator[tuple[str, Path]]:
+def named_files(sources: Iterable[str]) -> Iterator[tuple[str, DataFile]]:
     """Each source's name and file. A second `train.csv` is named `train.csv#2`.
 
-    The name leaves out the folder, so that moving the data changes no id or fingerprint.
+    The name leaves out the folder, so that moving the data changes no id or fingerprint. It
+    has the source's options, since those change which rows are read.
     """
     uses: Counter[str] = Counter()
-    for path in map(source_file, sources):
-        uses[path.name] += 1
-        count = uses[path.name]
-        name = path.name if count == 1 else f"{path.name}#{count}"
-        yield name, path
+    for source in sources:
+        file = source_file(source)
+        name = file.path.name + split_source(source)[1]
+        uses[name] += 1
+        yield name if uses[name] == 1 else f"{name}#{uses[name]}", file
 
 
 def named_contents(*sources: str | None) -> list[list[str]]:
     """Each source's name and digest, for a fingerprint."""
-    return [[name, file_digest(path)] for name, path in named_files(filter(None, sources))]
+    return [[name, file_digest(file.path)] for name, file in named_files(filter(None, sources))]
+
+
+def kept_if_piped(source: str) -> str:
+    """A run reads its files again in later commands and jobs, so a pipe's copy is kept for it."""
+    name, options = split_source(source)
+    if not is_pipe(path := locate(name)):
+        return source
+    copy = on_disk(path)
+    kept = cache_dir().absolute() / "piped-v1" / file_digest(copy)[:16] / copy.name
+    if not kept.is_file():
+        with copy.open("rb") as stream, atomic_write(kept, binary=True) as out:
+            shutil.copyfileobj(stream, out)
+        log.info("%s is kept as %s", DataFile(path), kept)
+    return f"{kept}{options}"
 
 
 def _hub_copy(repo: str, config: str | None, split: str, revision: str | None) -> Path:

@@ -4,21 +4,21 @@ import csv
 from collections.abc import Sequence
 from pathlib import Path
 
-import regex
-
 from numfill.corpora.cells import id_cell
-from numfill.corpora.formats.tables import read_rows
+from numfill.corpora.fields import has_column, read_fields
+from numfill.corpora.formats.data_file import DataFile
+from numfill.corpora.formats.tables import Layout
 from numfill.corpora.readers import refuse_repeated_ids
 from numfill.corpora.records import Headline, RowId
 from numfill.errors import NumfillError
 from numfill.storage.atomic import atomic_write
 from numfill.storage.json_files import write_json
-
-# Spreadsheets run a cell that starts with one of these, unless it is just a negative number.
-_FORMULA = regex.compile(r"[=+@]|-(?!\d+$)")
+from numfill.text.formulas import may_open_a_formula
 
 
-def submission_ids(rows: Sequence[Headline], source: Path, sample: Path | None) -> list[RowId]:
+def submission_ids(
+    rows: Sequence[Headline], source: DataFile, sample: DataFile | None
+) -> list[RowId]:
     """The IDs given in `source`, else the sample submission's by position, else a count from 0."""
     ids = [row.id for row in rows]
     rows_with_id = sum(row.has_own_id for row in rows)
@@ -35,15 +35,25 @@ def submission_ids(rows: Sequence[Headline], source: Path, sample: Path | None) 
         if not rows_with_id:
             ids, source = sample_ids, sample
     refuse_repeated_ids(source, ids)
-    for row_id in ids:
-        if _FORMULA.match(str(row_id)):
-            raise NumfillError(f"{source}: a spreadsheet would run the ID {row_id!r} as a formula")
+    _refuse_unsafe_ids(source, ids)
     return ids
 
 
-def _sample_ids(path: Path) -> list[RowId]:
+def _refuse_unsafe_ids(origin: DataFile | Path, ids: Sequence[RowId]) -> None:
+    """An ID cannot be escaped, as a scorer must find it unchanged."""
+    for number, row_id in enumerate(map(str, ids), start=1):
+        location = f"{origin}, data row {number}"
+        if may_open_a_formula(row_id):
+            raise NumfillError(
+                f"{location}: a spreadsheet would run the ID {row_id!r} as a formula"
+            )
+        if "\r" in row_id:  # The csv module does not quote it, so it would end the row.
+            raise NumfillError(f"{location}: the ID {row_id!r} holds a carriage return")
+
+
+def _sample_ids(file: DataFile) -> list[RowId]:
     ids = []
-    for row in read_rows(path, lambda columns: "id" in columns, "`ID`"):
+    for row in read_fields(file, Layout(lambda names: has_column(names, ["id"]), "`ID`")):
         row_id = id_cell(row)
         if row_id is None:
             raise NumfillError(f"{row.location}: no ID")
@@ -52,6 +62,7 @@ def _sample_ids(path: Path) -> list[RowId]:
 
 
 def write_kaggle_csv(path: Path, ids: Sequence[RowId], answers: Sequence[str]) -> None:
+    _refuse_unsafe_ids(path, ids)  # The first release let some into a run's `prepare` stage.
     with atomic_write(path) as out:
         writer = csv.writer(out, lineterminator="\n")
         writer.writerow(["ID", "Pred"])

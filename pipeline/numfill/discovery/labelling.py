@@ -68,7 +68,7 @@ def label_problems(recipe: Recipe, questions: dict[str, str], cache: Path) -> di
     Labels are cached as they arrive. Problems that got none in an earlier attempt are tried again,
     after the new ones, and missing them again does not count towards giving up.
     """
-    journal = Journal(cache, formats.PROBLEM_LABELS, classifier_identity(recipe))
+    journal = Journal(cache, formats.PROBLEM_LABELS, classifier_identity(recipe), Label | None)
     new = [key for key in questions if key not in journal.entries]
     missed = [key for key in questions if key in journal.entries and journal.entries[key] is None]
     pending = new + missed

@@ -1,17 +1,23 @@
 """Compare two systems' answers to the same rows. Each system is a run, an ensemble or a file."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from numfill.corpora.predictions import read_predictions
-from numfill.corpora.readers import read_gold
+from numfill.corpora.formats.data_file import DataFile
+from numfill.corpora.formats.pipes import is_pipe
+from numfill.corpora.predictions.matching import Gold, read_gold_to_match
+from numfill.corpora.predictions.reading import read_predictions
 from numfill.corpora.records import Headline
+from numfill.corpora.source_options import split_source
+from numfill.corpora.sources import source_file
 from numfill.errors import NumfillError
 from numfill.experiments.ensemble import ENSEMBLE_FILE
 from numfill.report.paired import paired_difference
 from numfill.report.scoring import accuracy_of
 from numfill.runs.scores import answered_rows
+from numfill.shipped import locate
 
 
 def evaluated_answers(run_dir: Path) -> tuple[list[Headline], list[str]]:
@@ -22,12 +28,8 @@ def evaluated_answers(run_dir: Path) -> tuple[list[Headline], list[str]]:
     return rows, [prediction.answer for prediction in predictions]
 
 
-def compare_systems(first: Path, second: Path, gold: Path | None) -> dict[str, Any]:
+def compare_systems(first: str, second: str, gold: DataFile | None) -> dict[str, Any]:
     """Both scores, the test of their difference, and the rows where the answers differ."""
-    first, second = (
-        path / "eval.jsonl" if (path / ENSEMBLE_FILE).is_file() else path
-        for path in (first, second)
-    )
     rows, answers_a, answers_b = _read_systems(first, second, gold)
     correct_a = [answer == row.answer for answer, row in zip(answers_a, rows, strict=True)]
     correct_b = [answer == row.answer for answer, row in zip(answers_b, rows, strict=True)]
@@ -44,32 +46,40 @@ def compare_systems(first: Path, second: Path, gold: Path | None) -> dict[str, A
 
 
 def _read_systems(
-    first: Path, second: Path, gold: Path | None
-) -> tuple[list[Headline], list[str], list[str]]:
-    """The rows and each system's answers. Without `gold`, the rows come from one of the runs."""
-    for path in (first, second):
-        if not path.exists():
-            raise NumfillError(f"{path}: no such run or file")
-    runs = {path: evaluated_answers(path) for path in (first, second) if path.is_dir()}
-    if gold:
-        rows = read_gold(gold)
+    first: str, second: str, gold_file: DataFile | None
+) -> tuple[Sequence[Headline], list[str], list[str]]:
+    """The rows and each system's answers. Without a gold file, the rows come from a run."""
+    systems = {name: _find_system(name) for name in (first, second)}
+    runs = {name: evaluated_answers(at) for name, at in systems.items() if isinstance(at, Path)}
+    if gold_file:
+        gold = read_gold_to_match(gold_file)
     elif runs:
-        rows, _ = next(iter(runs.values()))
+        gold = Gold(next(iter(runs.values()))[0])
     else:
         raise NumfillError("two prediction files need the right answers: add --gold FILE")
 
-    def answers_of(path: Path) -> list[str]:
-        if path not in runs:
-            return read_predictions(path, rows)
-        run_rows, answers = runs[path]
-        if _headlines_and_answers(run_rows) != _headlines_and_answers(rows):
-            raise NumfillError(f"{path} and {gold or first} hold different evaluation rows")
+    def answers_of(name: str) -> list[str]:
+        if isinstance(file := systems[name], DataFile):
+            return read_predictions(file, gold).answers
+        run_rows, answers = runs[name]
+        if _headlines_and_answers(run_rows) != _headlines_and_answers(gold.headlines):
+            raise NumfillError(f"{name} and {gold_file or first} hold different evaluation rows")
         return answers
 
-    return rows, answers_of(first), answers_of(second)
+    return gold.headlines, answers_of(first), answers_of(second)
 
 
-def _headlines_and_answers(rows: list[Headline]) -> list[tuple[str, str | None]]:
+def _find_system(name: str) -> Path | DataFile:
+    """A run's folder, or a file of predictions, as an ensemble has."""
+    path = locate(split_source(name)[0])
+    if path.is_dir():
+        return DataFile(path / "eval.jsonl") if (path / ENSEMBLE_FILE).is_file() else path
+    if not (path.exists() or is_pipe(path)):
+        raise NumfillError(f"{path}: no such run or file")
+    return source_file(name)
+
+
+def _headlines_and_answers(rows: Sequence[Headline]) -> list[tuple[str, str | None]]:
     return [(row.masked_headline, row.answer) for row in rows]
 
 

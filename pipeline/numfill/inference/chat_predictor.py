@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import asdict, replace
+from pathlib import Path
 
 from numfill.corpora.records import BLANK, Candidate, Headline, Reply
 from numfill.errors import NumfillError
@@ -15,6 +16,7 @@ from numfill.inference.settings import InferenceSettings
 from numfill.models.prompts import Message
 from numfill.progress import progress
 from numfill.recipe import EndpointSettings
+from numfill.storage import formats
 from numfill.storage.digests import digest, seed_from
 from numfill.storage.journal import Journal
 from numfill.text.replies import answer_in_chat_reply
@@ -45,6 +47,9 @@ class ChatPredictor:
         self._shots = [
             replace(shot, text=self._shortened(shot.text, shot.headline)) for shot in settings.shots
         ]
+
+    def open_journal(self, folder: Path, settings: object) -> Journal:
+        return Journal(folder, formats.CHAT_REPLIES, settings, ChatReply)
 
     def answer(
         self, rows: Sequence[tuple[Headline, Sequence[Candidate]]], journal: Journal | None = None

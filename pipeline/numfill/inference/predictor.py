@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import NamedTuple
 
 from numfill.corpora.records import BLANK, Candidate, Headline, Reply
@@ -14,6 +15,7 @@ from numfill.models.encoding import PromptEncoder
 from numfill.models.source import ModelSource
 from numfill.progress import progress
 from numfill.recipe import InferStageSettings, VllmSettings
+from numfill.storage import formats
 from numfill.storage.digests import digest
 from numfill.storage.journal import Journal
 from numfill.text.replies import answer_in_reply
@@ -59,6 +61,9 @@ class Predictor:
         # A score's last digits depend on the other rows in its batch. Local results are saved in
         # whole batches, so that a resumed run forms the same batches as an unbroken one.
         self._rows_per_save = 1 if spec.remote else infer.batch_size
+
+    def open_journal(self, folder: Path, settings: object) -> Journal:
+        return Journal(folder, formats.REPLIES, settings, Generation)
 
     def answer(
         self, rows: Sequence[tuple[Headline, Sequence[Candidate]]], journal: Journal | None = None

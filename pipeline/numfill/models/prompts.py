@@ -6,6 +6,7 @@ from typing import Self
 
 import regex
 
+from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.formats.decoding import read_text
 from numfill.corpora.records import Example
 from numfill.errors import NumfillError
@@ -66,7 +67,7 @@ def fill_slots(template: str, **values: str) -> str:
 
 
 def _read_template(file_name: str, *slots: str) -> str:
-    template = read_text(locate(file_name)).strip()
+    template = read_text(DataFile(locate(file_name))).strip()
     try:
         return check_slots(template, *slots)
     except ValueError as error:

@@ -93,8 +93,8 @@ def load_splits(files: PairFiles, out: Path | None = None) -> Splits:
         splits.test = read_pairs(source_file(files.test), "required")
     if repeated := set(map(_pair_key, splits.dev)) & set(map(_pair_key, splits.test)):
         log.warning("data.dev and data.test have pairs in common: %d", len(repeated))
-    for name, path in named_files(files.natural):
-        splits.natural[name] = read_pairs(path, "required")
+    for name, file in named_files(files.natural):
+        splits.natural[name] = read_pairs(file, "required")
     held_out = splits.held_out_keys()
     natural = set(map(_pair_key, splits.all_training))
     if held_out & natural:

@@ -12,13 +12,12 @@ import regex
 from tabulate import tabulate
 
 from numfill.storage.atomic import atomic_write
+from numfill.text.formulas import defused
 
 Table = Sequence[Sequence[str]]
 
 # An underscore within a word, as in `learning_rate`, is no markup.
 _MARKDOWN_MARKUP = regex.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
-# A spreadsheet runs a cell that starts like this as a formula, unless it is a plain number.
-_FORMULA = regex.compile(r"(?![-+][\d.]+$)[-+=@\t\r]")
 
 
 def as_markdown(table: Table) -> str:
@@ -48,7 +47,8 @@ def as_latex(table: Table) -> str:
 
 
 def as_csv(table: Table) -> str:
-    escaped = _map_cells(table, lambda cell: f"'{cell}" if _FORMULA.match(cell) else cell)
+    # With this line ending, the csv module would not quote a carriage return.
+    escaped = _map_cells(table, lambda cell: defused(cell.replace("\r", "\n")))
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(escaped)
     return text.getvalue()

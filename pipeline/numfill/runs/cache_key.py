@@ -9,8 +9,10 @@ from typing import Any
 
 from numfill.errors import NumfillError
 from numfill.runs.manifest import (
+    MANIFEST,
     Manifest,
     describe_counts,
+    fingerprint_of,
     hash_outputs,
     installed_versions,
     read_manifest,
@@ -49,8 +51,7 @@ class CacheKey:
 
     @property
     def fingerprint(self) -> str:
-        """The key as one hash. Changing how it is computed would make every stored run stale."""
-        return digest(self.name, self.version, self.settings, self.inputs)
+        return fingerprint_of(self.name, self.version, self.settings, self.inputs)
 
     def why_stale(self, manifest: Manifest, stage_dir: Path) -> str | None:
         """Say why a finished stage does not match this key, or return None if it does."""
@@ -118,7 +119,7 @@ class CacheKey:
             log.info("%s: its work is done, and its files are being hashed", self.name)
         else:
             self.fill(run, work)
-        pending = Manifest(**formats.MANIFEST.read(out / _PENDING))
+        pending = formats.MANIFEST.read_as(out / _PENDING, Manifest)
         tidy(out)
         remove_drafts(out)
         outputs = hash_outputs(out)
@@ -137,12 +138,14 @@ class CacheKey:
         pending = run.unfinished_dir(self.name, self.fingerprint) / _PENDING
         if not pending.is_file():
             return False
-        if reason := self.objection(formats.MANIFEST.read(pending)["details"], True):
+        if reason := self.objection(formats.MANIFEST.read_as(pending, Manifest).details, True):
             raise NumfillError(f"{pending.parent}: {reason}. Use its settings again, or delete it.")
         return True
 
     def fill(self, run: RunFolder, work: Callable[[Path], Outcome]) -> None:
         """The first half of `make`. Another process, on a lesser machine, may do the rest."""
+        if (run.path / self.name / MANIFEST).exists() and not read_manifest(run.path / self.name):
+            log.warning("warning: %s: its %s is damaged, so it runs again", self.name, MANIFEST)
         log.info("%s: running", self.name)
         out = run.unfinished_dir(self.name, self.fingerprint)
         out.mkdir(parents=True, exist_ok=True)

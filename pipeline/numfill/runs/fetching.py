@@ -38,7 +38,7 @@ def _fetch(sources: list[str], find_models: Callable[[], list[ModelSource]]) -> 
     """
     download_missing(sources)
     yield from (model.download() for model in find_models())
-    yield from map(source_file, sources)
+    yield from (source_file(source).path for source in sources)
 
 
 def models_of(recipe: Recipe) -> list[ModelSource]:

@@ -23,9 +23,10 @@ from numfill.recipe import (
 from numfill.reranking.reranker import Reranker
 from numfill.runs.export_folder import EXPORT_FILE, is_export
 from numfill.runs.fitted import FittedModel
-from numfill.runs.manifest import is_intact, unchanged_stage, whole_stage
+from numfill.runs.manifest import OutputFile, is_intact, unchanged_stage, whole_stage
 from numfill.runs.stored_recipe import has_stored_recipe, stored_settings
 from numfill.storage import formats
+from numfill.storage.versioning import DamagedError
 
 if TYPE_CHECKING:
     from numfill.inference.chat_predictor import ChatPredictor
@@ -55,7 +56,7 @@ class Contents:
 class Export:
     contents: Contents
     # The files that answering reads. A user may edit the others, such as the model card.
-    files: dict[str, Any]
+    files: dict[str, OutputFile]
 
 
 def contents_of_run(folder: Path) -> Contents:
@@ -83,12 +84,10 @@ def check_trained_model(folder: Path) -> None:
 
 def _contents_of_export(folder: Path) -> Contents:
     try:
-        export = TypeAdapter(Export).validate_python(formats.EXPORT.read(folder / EXPORT_FILE))
-        altered = [
-            name for name, file in export.files.items() if not is_intact(folder / name, file)
-        ]
-    except (ValueError, KeyError, TypeError) as error:
+        export = formats.EXPORT.read_as(folder / EXPORT_FILE, Export)
+    except DamagedError as error:
         raise NumfillError(f"{folder / EXPORT_FILE}: damaged. Copy the export again.") from error
+    altered = [name for name, file in export.files.items() if not is_intact(folder / name, file)]
     if altered:
         raise NumfillError(f"{folder / altered[0]}: missing or altered. Copy the export again.")
     return export.contents

@@ -24,7 +24,7 @@ def keep_submission(run_dir: Path) -> None:
     except NumfillError:
         return  # There is none, or the run has gone on to other rows and so has kept it already.
     ((answered_file, _),) = prepare.settings["test"] or prepare.settings["eval"]
-    stem = Path(answered_file).stem
+    stem = Path(answered_file.partition("#")[0] or answered_file).stem  # It may have options.
     latest = {suffix: (run_dir / f"submit/submission{suffix}").read_bytes() for suffix in _SUFFIXES}
     for name in itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2))):
         copies = {suffix: run_dir / _FOLDER / f"{name}{suffix}" for suffix in _SUFFIXES}

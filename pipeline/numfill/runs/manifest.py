@@ -8,11 +8,12 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from importlib import metadata
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any
 
 from numfill.errors import NumfillError
 from numfill.storage import formats
 from numfill.storage.digests import digest, file_digest
+from numfill.storage.versioning import DamagedError
 
 MANIFEST = "manifest.json"
 # Larger files, such as weights, are checked by size alone, so that checking a run stays quick.
@@ -29,7 +30,8 @@ _RECORDED_PACKAGES = (
 )
 
 
-class OutputFile(TypedDict):
+@dataclass(frozen=True)
+class OutputFile:
     sha256: str
     bytes: int
 
@@ -54,17 +56,22 @@ class Manifest:
     # The versions of Python and the main libraries. They do not count towards the fingerprint.
     versions: dict[str, str] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        if self.fingerprint != fingerprint_of(self.stage, self.version, self.settings, self.inputs):
+            raise ValueError("its settings or inputs are not those of its fingerprint")
+        # Outputs are copied and deleted by these paths, so none may lead out of the folder.
+        if any(path.is_absolute() or ".." in path.parts for path in map(Path, self.outputs)):
+            raise ValueError("one of its outputs lies outside its folder")
+
     def digest_of(self, name: str) -> str:
         """The digest of an output file or folder, as the cache key of a later stage holds it."""
         if name == MANIFEST:
             # The file holds a timing, so its bytes differ between two equal runs.
             return self.fingerprint
         if name in self.outputs:
-            return self.outputs[name]["sha256"]
+            return self.outputs[name].sha256
         files_in_folder = {
-            path: file["sha256"]
-            for path, file in self.outputs.items()
-            if path.startswith(f"{name}/")
+            path: file.sha256 for path, file in self.outputs.items() if path.startswith(f"{name}/")
         }
         return digest(files_in_folder)
 
@@ -78,10 +85,15 @@ class Manifest:
         formats.MANIFEST.write(stage_dir / MANIFEST, asdict(self))
 
 
+def fingerprint_of(stage: str, version: int, settings: object, inputs: object) -> str:
+    """Changing how this is computed would make every stored run stale."""
+    return digest(stage, version, settings, inputs)
+
+
 def is_intact(path: Path, recorded: OutputFile) -> bool:
-    if not path.is_file() or path.stat().st_size != recorded["bytes"]:
+    if not path.is_file() or path.stat().st_size != recorded.bytes:
         return False
-    return recorded["bytes"] > _LARGEST_REHASHED_BYTES or file_digest(path) == recorded["sha256"]
+    return recorded.bytes > _LARGEST_REHASHED_BYTES or file_digest(path) == recorded.sha256
 
 
 def hash_outputs(stage_dir: Path) -> dict[str, OutputFile]:
@@ -115,20 +127,21 @@ def read_manifest(stage_dir: Path) -> Manifest | None:
     A manifest from a newer numfill raises instead, so that its stage is never overwritten.
     """
     try:
-        manifest = Manifest(**formats.MANIFEST.read(stage_dir / MANIFEST))
-        paths = [Path(name) for name in manifest.outputs]
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        return formats.MANIFEST.read_as(stage_dir / MANIFEST, Manifest)
+    except (OSError, DamagedError):
         return None
-    # Outputs are copied and deleted by these paths, so none may lead out of the folder.
-    if any(path.is_absolute() or ".." in path.parts for path in paths):
-        return None
-    return manifest
+
+
+def refuse_damaged_manifest(stage_dir: Path) -> None:
+    with suppress(OSError):
+        formats.MANIFEST.read_as(stage_dir / MANIFEST, Manifest)
 
 
 def whole_stage(run_dir: Path, stage: str) -> Manifest:
     """The stage's manifest. Raises unless the stage is finished and all its files are intact."""
     manifest = read_manifest(run_dir / stage)
     if manifest is None:
+        refuse_damaged_manifest(run_dir / stage)
         raise NumfillError(
             f"{run_dir}: not a finished run: it has no {stage}/manifest.json. "
             "Make one with: numfill run RECIPE"

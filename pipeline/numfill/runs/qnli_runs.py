@@ -21,7 +21,7 @@ from numfill.qnli.splits import Splits, identity_of, load_splits
 from numfill.qnli.stored_models import load_model
 from numfill.qnli.study.configurations import Configuration, configurations_of
 from numfill.runs.cache_key import CacheKey
-from numfill.runs.manifest import Manifest, read_manifest, whole_stage
+from numfill.runs.manifest import Manifest, read_manifest, refuse_damaged_manifest, whole_stage
 from numfill.runs.process_pool import run_in_processes
 from numfill.runs.run_folder import RunFolder, run_dir_of
 from numfill.stages.contract import Outcome
@@ -58,6 +58,7 @@ def train(recipe: QnliRecipe) -> dict[str, Any]:
 def open_model(folder: Path) -> PairModel:
     """Open the model of a run, of its `train` folder, or of one configuration of a search."""
     for candidate in (folder / _TRAIN, folder):
+        refuse_damaged_manifest(candidate)
         manifest = read_manifest(candidate)
         if manifest and "architecture" in manifest.settings:
             whole_stage(candidate.parent, candidate.name)  # This refuses missing or altered files.

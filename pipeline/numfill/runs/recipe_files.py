@@ -6,11 +6,13 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from numfill.corpora.formats.pipes import is_pipe, is_standard_input
 from numfill.corpora.formats.yaml_files import parse_yaml, read_yaml_mapping
+from numfill.corpora.sources import kept_if_piped
 from numfill.errors import NumfillError
 from numfill.recipe import Recipe, Section
 from numfill.runs.export_folder import EXPORTED_RECIPE, is_export
-from numfill.runs.stored_recipe import has_stored_recipe, stored_settings
+from numfill.runs.stored_recipe import PATH_KEYS, has_stored_recipe, stored_settings
 from numfill.runs.validating import Settings, recipe_keys, suggestion, validated
 from numfill.shipped import shipped_root
 
@@ -28,7 +30,7 @@ def load_recipe(
     if path != Path(name) and has_stored_recipe(Path(name)):
         log.warning("warning: %s is the shipped recipe. For the run here, write ./%s", name, name)
     is_run = path.is_dir() and not is_export(path)
-    run_dir = str(path) if is_run else f"runs/{path.resolve().name if path.is_dir() else path.stem}"
+    run_dir = str(path) if is_run else f"runs/{_run_name(path)}"
     # The empty sections make pydantic name the missing key, such as `model.name`, in its error.
     defaults = {"run_dir": run_dir, "model": {}, "data": {}}
     changes = [*_parsed(overrides), *(values or {}).items()]
@@ -38,6 +40,12 @@ def load_recipe(
             "train.max_steps overrides train.epochs; set train.max_steps=null to use epochs"
         )
     return recipe
+
+
+def _run_name(recipe: Path) -> str:
+    if is_standard_input(recipe):
+        return "stdin"
+    return recipe.resolve().name if recipe.is_dir() else recipe.stem
 
 
 def load_qnli_recipe(arguments: Sequence[str], run_dir: str) -> "QnliRecipe":
@@ -111,8 +119,15 @@ def _build_settings(
     from_overrides = [pair for key, value in overrides for pair in flattened(key, value)]
     for key, value in from_files + from_overrides:
         for dotted_key, inner in flattened(key, value):
-            _assign(schema, settings, dotted_key, inner)
+            is_path = dotted_key in PATH_KEYS or dotted_key.startswith("data.")
+            _assign(schema, settings, dotted_key, _without_pipes(inner) if is_path else inner)
     return validated(schema, settings, origin, [key for key, _ in from_overrides])
+
+
+def _without_pipes(value: object) -> object:
+    if isinstance(value, list):
+        return list(map(_without_pipes, value))
+    return kept_if_piped(value) if isinstance(value, str) else value
 
 
 def flattened(key: str, value: object) -> Iterator[tuple[str, object]]:
@@ -130,7 +145,7 @@ def _recipe_path(name: str, folder: Path, beside: Path | None = None) -> Path:
     path = shipped.get(name) or Path(name).expanduser()
     if beside and (beside.parent / path).exists():
         path = beside.parent / path
-    if not path.exists():
+    if not (path.exists() or is_pipe(path)):
         raise NumfillError(
             f"{name}: no such recipe.{suggestion(get_close_matches(name, shipped, 1))} "
             f"Give a YAML file, a run's folder or one of: {', '.join(sorted(shipped))}."

@@ -12,7 +12,7 @@ from numfill.host import prints_to_stderr
 from numfill.recipe import Recipe
 from numfill.runs.cache_key import CacheKey
 from numfill.runs.kept_submissions import keep_submission
-from numfill.runs.manifest import Manifest, read_manifest
+from numfill.runs.manifest import MANIFEST, Manifest, read_manifest
 from numfill.runs.run_folder import RunFolder, run_dir_of
 from numfill.runs.stored_recipe import store_recipe
 from numfill.stages.contract import Outcome, Stage, Workspace
@@ -125,6 +125,8 @@ def stage_states(recipe: Recipe) -> Iterator[tuple[str, Manifest | str]]:
         manifest = read_manifest(run.path / name)
         if manifest is None and stage not in needed:
             yield name, "not needed"
+        elif manifest is None and (run.path / name / MANIFEST).exists():
+            yield name, f"stale: its {MANIFEST} is damaged"
         elif manifest is None:
             yield name, "to do (begun)" if run.has_begun(name) else "to do"
         elif staleness := _describe_staleness(stage, recipe, manifest, finished):

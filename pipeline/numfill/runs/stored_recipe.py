@@ -4,19 +4,22 @@ import logging
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from numfill.corpora.source_options import split_source
 from numfill.errors import NumfillError
 from numfill.recipe import Recipe
 from numfill.runs.run_folder import run_dir_of
+from numfill.runs.validating import validated
 from numfill.storage import formats
 
 log = logging.getLogger(__name__)
 
 RECIPE_FILE = "numfill-recipe.json"
 # The keys whose values may be paths, relative to the working directory.
-_PATH_KEYS = (
+PATH_KEYS = (
     "data.train",
     "data.validation",
     "data.eval",
@@ -32,14 +35,21 @@ _PATH_KEYS = (
 )
 
 
+@dataclass(frozen=True)
+class _StoredRecipe:
+    recipe: dict[str, Any]
+    # For each file, its path from the run, which finds it in a copied or renamed project, and then
+    # its absolute path, which finds it when the run alone has moved.
+    locations: dict[str, list[str]]
+    lacks_secret: bool
+
+
 def store_recipe(recipe: Recipe) -> None:
     run_dir = run_dir_of(recipe)
     with suppress(FileNotFoundError, ValueError):
         formats.RECIPE.read(run_dir / RECIPE_FILE)  # It refuses to go on over a newer numfill's.
     settings = recipe.resolved()
     del settings["run_dir"]  # The folder may be moved.
-    # For each file, its path from the run, which finds it in a copied or renamed project, and then
-    # its absolute path, which finds it when the run alone has moved.
     locations = {}
 
     def locate(name: str) -> str:
@@ -50,7 +60,7 @@ def store_recipe(recipe: Recipe) -> None:
     change_paths(settings, locate)
     endpoints = recipe.discover.endpoint, recipe.infer.endpoint
     lacks_secret = any(each.base_url != each.public_url for each in endpoints)
-    content = {"recipe": settings, "locations": locations, "lacks_secret": lacks_secret}
+    content = asdict(_StoredRecipe(settings, locations, lacks_secret))
     formats.RECIPE.write(run_dir / RECIPE_FILE, content)
 
 
@@ -63,21 +73,24 @@ def stored_settings(run_dir: Path) -> dict[str, Any]:
     path = run_dir / RECIPE_FILE
     if not path.is_file():
         raise NumfillError(_why_missing(run_dir))
-    try:
-        stored = formats.RECIPE.read(path)
-        settings: dict[str, Any] = stored["recipe"]
-        locations = stored["locations"]
-        change_paths(settings, lambda name: _find(run_dir, locations.get(name, [])) or name)
-        if stored["lacks_secret"]:
-            log.warning("warning: %s did not store the password or query in base_url", run_dir)
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise NumfillError(f"{path}: damaged ({error}). Name the recipe instead.") from error
+    stored = formats.RECIPE.read_as(path, _StoredRecipe)
+    # Validating also gives their defaults to any keys that numfill has gained since.
+    settings = validated(Recipe, stored.recipe | {"run_dir": str(run_dir)}, str(path)).resolved()
+    del settings["run_dir"]
+    change_paths(settings, lambda name: _find(run_dir, stored.locations.get(name, [])) or name)
+    if stored.lacks_secret:
+        log.warning("warning: %s did not store the password or query in base_url", run_dir)
     return settings
 
 
 def change_paths(settings: dict[str, Any], change: Callable[[str], str]) -> None:
     """Apply `change` to each value that may be a path."""
-    keys = list(_PATH_KEYS)
+
+    def changed(source: str) -> str:
+        name, options = split_source(source)
+        return change(name) + options
+
+    keys = list(PATH_KEYS)
     # A server's name for its model may look like a path, and must be sent as it is.
     if settings["infer"]["engine"] != "chat":
         keys.append("model.name")
@@ -86,7 +99,7 @@ def change_paths(settings: dict[str, Any], change: Callable[[str], str]) -> None
     for section, _, key in (dotted_key.partition(".") for dotted_key in keys):
         if value := settings[section].get(key):
             is_list = isinstance(value, list)
-            settings[section][key] = list(map(change, value)) if is_list else change(value)
+            settings[section][key] = list(map(changed, value)) if is_list else changed(value)
 
 
 def _find(run_dir: Path, locations: list[str]) -> str | None:

@@ -63,7 +63,7 @@ def _describe_error(details: ErrorDetails, known_keys: list[str]) -> str:
         example = next(known for known in known_keys if known.startswith(f"{key}."))
         return f"`{key}` is a section: set a key in it, such as `{example}`"
     if key.endswith("time"):  # A site profile's time limit. pydantic would print its pattern.
-        return f'`{key}`: write it as "12:00:00" or "2-00:00:00"'
+        return f'`{key}`: write it as Slurm does: "90" (minutes), "12:00:00" or "2-12" (days-hours)'
     cause = details["msg"].removeprefix("Value error, ")
     return f"`{key}`: {cause}" if key else cause
 

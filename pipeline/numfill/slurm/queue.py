@@ -23,6 +23,11 @@ class SubmittedJob:
         return f"job {self.id} {self.name}: log {self.log}"
 
 
+@dataclass(frozen=True)
+class _JobsFile:
+    jobs: list[SubmittedJob]
+
+
 def slurm_folder(recipe: RunSettings) -> Path:
     """Where a run keeps its job scripts, their logs and their ids."""
     return run_dir_of(recipe).absolute() / "slurm"
@@ -77,7 +82,7 @@ def _read_jobs(folder: Path) -> list[SubmittedJob]:
     path = folder / _JOBS_FILE
     if not path.is_file():
         return []
-    return [SubmittedJob(**job) for job in formats.SLURM_JOBS.read(path)["jobs"]]
+    return formats.SLURM_JOBS.read_as(path, _JobsFile).jobs
 
 
 def _queue_states(jobs: Sequence[SubmittedJob]) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """A site profile: what one cluster offers, and what each job asks of it."""
 
 import shlex
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -11,11 +12,14 @@ from numfill.recipe import Name, Names, Section, as_list
 from numfill.runs.validating import validated
 from numfill.stages.contract import JobSizeName
 
-TimeLimit = Annotated[str, Field(pattern=r"^(\d+-)?\d+:\d\d:\d\d$")]
+TimeLimit = Annotated[
+    str, Field(pattern=r"^(([0-9]+-)?[0-9]+(:[0-9]+){0,2}|(?i:unlimited|infinite))$")
+]
 # These are written into #SBATCH lines, where a space or a line break would start something else.
 SlurmName = Annotated[str, Field(pattern=r"^[\w.,:=@/+-]+$")]
 Constraint = Annotated[str, Field(pattern=r"^[\w.,:=@/+&|*()\[\]-]+$")]
 SbatchOption = Annotated[str, Field(pattern=r"^--[^\n]+$")]
+_NO_TIME_LIMIT = sys.maxsize
 
 
 def _as_words(value: object) -> object:
@@ -37,10 +41,14 @@ class JobSize(Section):
 
     @property
     def seconds(self) -> int:
-        """The time limit, which is written as [DAYS-]HOURS:MINUTES:SECONDS."""
+        """The time limit, as sbatch reads it. `90` and `90:00` are minutes; `2-12` has hours."""
+        if self.time.isalpha():
+            return _NO_TIME_LIMIT
         days, _, clock = self.time.rpartition("-")
-        hours, minutes, seconds = map(int, clock.split(":"))
-        return ((int(days or 0) * 24 + hours) * 60 + minutes) * 60 + seconds
+        parts = [int(part) for part in clock.split(":")]
+        units = (3600, 60, 1) if days or len(parts) == 3 else (60, 1)
+        seconds = sum(part * unit for part, unit in zip(parts, units, strict=False))
+        return int(days or 0) * 86400 + seconds or _NO_TIME_LIMIT  # Slurm takes 0 for no limit.
 
 
 class TrainSize(JobSize):

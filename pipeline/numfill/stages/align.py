@@ -47,7 +47,8 @@ def _target(sample: Sample, *, aligned: bool) -> str | None:
 STAGE = Stage(
     name="align",
     summary="Reduce each target to its number.",
-    version=1,
+    version=2,
+    kept_versions=(1,),
     reads=lambda _: [_SAMPLES],
     settings=lambda recipe: recipe.align.model_dump(),
     run=_run,

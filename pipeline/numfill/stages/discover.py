@@ -129,7 +129,8 @@ def _job_size(recipe: Recipe) -> JobSizeName:
 STAGE = Stage(
     name="discover",
     summary="Pick the maths problems to train on.",
-    version=1,
+    version=2,
+    kept_versions=(1,),
     reads=lambda _: [_PROBLEMS],
     settings=_settings,
     run=_run,

@@ -13,7 +13,6 @@ from numfill.models.source import ModelSource, find_model, stored_model
 from numfill.recipe import Recipe
 from numfill.stages.contract import SPLITS, Outcome, Stage, Workspace, row_files
 from numfill.storage import formats
-from numfill.storage.journal import Journal
 from numfill.storage.json_files import read_records, write_records
 from numfill.text.numerals import is_answer
 from numfill.text.replies import worked_reply
@@ -34,6 +33,9 @@ _NOTES = {
     "completion_tokens": "tokens came back",
     "replies_without_usage": "replies came with no count of their tokens",
 }
+# Raise this when a model would reply otherwise. The cache holds a reply's text and not the number
+# read from it, so it outlasts a version of the stage that only reads replies better.
+_REPLIES_VERSION = 1
 
 
 def _engine_identity(recipe: Recipe) -> str:
@@ -141,11 +143,15 @@ def _run(work: Workspace) -> Outcome:
 
     rows = {split: work.rows_with_candidates(split) for split in SPLITS}
     all_rows = [row for split in SPLITS for row in rows[split]]
-    cache_key = [STAGE.version, model_identity, _engine_identity(recipe), asdict(settings.decoding)]
+    cache_key = [
+        _REPLIES_VERSION,
+        model_identity,
+        _engine_identity(recipe),
+        asdict(settings.decoding),
+    ]
     with closing(_open_predictor(recipe, source, settings)) as predictor:
         where = _announce(recipe, predictor.engine_name)
-        stored_as = formats.CHAT_REPLIES if recipe.chat_model else formats.REPLIES
-        replies, counts = predictor.answer(all_rows, Journal(work.cache, stored_as, cache_key))
+        replies, counts = predictor.answer(all_rows, predictor.open_journal(work.cache, cache_key))
     notes = [f"{counts[name]:,} {text}" for name, text in _NOTES.items() if counts[name]]
     if recipe.chat_model and not any(reply.reply for reply in replies):
         # Otherwise the ranker's answers would be published as the model's.
@@ -165,7 +171,8 @@ def _run(work: Workspace) -> Outcome:
 STAGE = Stage(
     name="infer",
     summary="Answer the validation, evaluation and test rows.",
-    version=1,
+    version=2,
+    kept_versions=(1,),
     reads=_reads,
     settings=_settings,
     run=_run,

@@ -99,8 +99,8 @@ def _read_training_articles(
     rows_by_hash: dict[str, list[Headline]] = {}
     dropped: list[_DroppedRow] = []
     seen: set[tuple[str, str, str]] = set()
-    for name, path in named_files(recipe.training_sources):
-        for row in read_training_rows(path, skipped):
+    for name, file in named_files(recipe.training_sources):
+        for row in read_training_rows(file, skipped):
             row_id = f"{name}:{row.id}"  # Two files may use the same ids.
             article = row.article_key()
             article_hash = digest(recipe.seed, article)
@@ -174,8 +174,8 @@ def _copy_problems(sources: list[str], destination: Path, skipped: list[SkippedR
     """Write the maths problems of all sources to one file, and return how many there are."""
     count = 0
     with record_writer(destination) as write:
-        for name, path in named_files(sources):
-            for problem in read_problems(path, skipped):
+        for name, file in named_files(sources):
+            for problem in read_problems(file, skipped):
                 write(replace(problem, source=name))
                 count += 1
     return count
@@ -184,7 +184,8 @@ def _copy_problems(sources: list[str], destination: Path, skipped: list[SkippedR
 STAGE = Stage(
     name="prepare",
     summary="Read the data, drop leaks and hold validation rows out.",
-    version=1,
+    version=2,
+    kept_versions=(1,),
     reads=lambda _: [],
     settings=_settings,
     run=_run,

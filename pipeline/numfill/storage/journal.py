@@ -2,8 +2,11 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
 
 from numfill.storage.digests import digest
 from numfill.storage.versioning import Format
@@ -13,10 +16,11 @@ class Journal:
     """An append-only map from keys to JSON values.
 
     `settings` is everything besides the key that decides a value, such as the model and the
-    prompt. Different settings get different files, so their results never mix.
+    prompt. Different settings get different files, so their results never mix. A stored value that
+    does not fit `schema` is left out, and so the caller works it out again.
     """
 
-    def __init__(self, folder: Path, stored_as: Format, settings: object) -> None:
+    def __init__(self, folder: Path, stored_as: Format, settings: object, schema: Any) -> None:
         def file_of(version: int) -> Path:
             return folder / f"{stored_as.name}-v{version}-{digest(settings)[:16]}.jsonl"
 
@@ -24,10 +28,14 @@ class Journal:
         folder.mkdir(parents=True, exist_ok=True)
         self._path.touch()
         self.entries: dict[str, Any] = {}
+        validator = TypeAdapter(tuple[str, schema])
         for version in range(1, stored_as.version + 1):
             if file_of(version).is_file():
                 for key, value in _recover_entries(file_of(version)):
-                    self.entries[key] = stored_as.upgrade(value, version)
+                    upgraded = stored_as.upgrade(value, version)
+                    with suppress(ValidationError):
+                        validator.validate_python((key, upgraded))
+                        self.entries[key] = upgraded
 
     def add(self, entries: Mapping[str, object]) -> None:
         """Append the entries in one write, so that a kill does not save just some of them."""
@@ -48,6 +56,6 @@ def _recover_entries(path: Path) -> Iterator[tuple[str, Any]]:
             whole_bytes += len(line)
             try:
                 key, value = json.loads(line)
-            except (ValueError, TypeError):
+            except (ValueError, TypeError, RecursionError):
                 continue  # The caller will not find this key, and so works its value out again.
             yield key, value

@@ -4,17 +4,23 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.resources.abc import Traversable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
 
 from numfill.errors import NumfillError
 from numfill.storage.json_files import read_json, write_json
 
 # Takes content as one version stored it, and returns it as the next version would store it.
 Upgrade = Callable[[Any], Any]
+Content = TypeVar("Content")
 
 
-class NoVersionError(NumfillError, ValueError):
-    """The file is damaged or another program's. This is a ValueError, as unreadable JSON is."""
+class DamagedError(NumfillError, ValueError):
+    """The file is not as numfill wrote it: it was edited or damaged, or is another program's."""
+
+    def __init__(self, path: Traversable, cause: str) -> None:
+        super().__init__(f"{path}: damaged ({cause}). Restore it, or delete it.")
 
 
 @dataclass(frozen=True)
@@ -37,14 +43,26 @@ class Format:
 
     def read(self, path: Traversable) -> dict[str, Any]:
         """Read a JSON file of any version so far, and return its content in today's form."""
-        content = read_json(path)
+        try:
+            content = read_json(path)
+        except (ValueError, RecursionError) as error:
+            raise DamagedError(path, f"it is not JSON: {error}") from error
         version = content.pop("format", None) if isinstance(content, dict) else None
         if not isinstance(version, int) or version < 1:
-            raise NoVersionError(f"{path}: has no format version, so numfill did not write it")
+            raise DamagedError(path, "it has no format version")
         if version > self.version:
             raise newer_numfill(path)
         upgraded: dict[str, Any] = self.upgrade(content, version)
         return upgraded
+
+    def read_as(self, path: Traversable, schema: type[Content]) -> Content:
+        """Read a file that no manifest vouches for, and check it against a dataclass."""
+        try:
+            return TypeAdapter(schema).validate_python(self.read(path))
+        except ValidationError as error:
+            first = error.errors()[0]
+            key = ".".join(map(str, first["loc"]))
+            raise DamagedError(path, f"`{key}`: {first['msg']}" if key else first["msg"]) from None
 
     def upgrade(self, content: Any, version: int) -> Any:
         for step in self.upgrades[version - 1 :]:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import regex
 
-from numfill.text.numerals import is_answer, numbers_in
+from numfill.text.numerals import NUMBER_IN_TEXT, as_answer, in_digits, is_answer
+from numfill.text.quantities import quantities_in
 from numfill.text.solutions import bare_number
 
 _MARKER = regex.compile(r"\bAnswer\s*:", regex.IGNORECASE)
@@ -18,9 +19,17 @@ _CHAT_MARKER = regex.compile(
     regex.IGNORECASE,
 )
 # It may have a sign, a currency or a unit, but no word before it, as `**Step 1**` has.
-_NUMBER_IN_BOLD = regex.compile(r"\*\*([-\p{Sc}.]*\d[^*\s]*(?: \w+)?)\*\*")
+_NUMBER_IN_BOLD = regex.compile(r"\*\*([-\p{Sc}.]*\d[^*\s]*(?: [\w/¼-¾⅐-⅞]+){0,2})\*\*")
 _EMPHASIS = regex.compile(r"\*+|`|_{2,}")
 _WORDS_BESIDE_THE_BLANK = 2
+_FIRST_NUMBER = regex.compile(rf"{NUMBER_IN_TEXT} | (?P<fraction> -?[¼-¾⅐-⅞] )", regex.VERBOSE)
+# As in `3 2/5`, `3-2/5`, `3½`, `1 500`, `1'500` and `1,50,000`.
+_FURTHER_DIGITS = regex.compile(r"(?:[\p{Zs}'’,]|-(?=\d+/))\d|\p{Zs}?[¼-¾⅐-⅞]")
+# A decimal comma, a power, or a fraction after `and`.
+_UNREADABLE_REST = regex.compile(
+    r",(?:\d\d?|\d{4,})(?![\d,])|[eE][-+]?\d|[⁰¹²³⁴-⁹]|\s*[x\xd7*]\s*10[⁰¹²³⁴-⁹]| and \d+/\d"
+)
+_LONGEST_NUMBER = 100
 
 
 def reply_token_limit(*, worked: bool) -> int:
@@ -45,8 +54,22 @@ def answer_in_reply(reply: str, *, worked: bool) -> str:
         return whole
     if _LATEX.search(whole):  # The first digits of \sqrt{5} or 12{,}500 are not its value.
         return bare_number(whole) or ""
-    numbers = numbers_in(_CURRENCY_AFTER_SIGN.sub("", whole))  # So that -$5 is read as -5.
-    return numbers[0] if numbers else ""
+    return _first_number(_CURRENCY_AFTER_SIGN.sub("", whole))  # So that -$5 is read as -5.
+
+
+def _first_number(text: str) -> str:
+    """A number that goes on after its first digits, such as `3 2/5`, is never cut short."""
+    first = _FIRST_NUMBER.search(text)
+    if first is None or _UNREADABLE_REST.match(text, first.end()):
+        return ""
+    if not first["fraction"] and not _FURTHER_DIGITS.match(text, first.end()):
+        return as_answer(first[0])
+    quantity = next(iter(quantities_in(text[first.start() :][:_LONGEST_NUMBER])), None)
+    if quantity is None or quantity.value is None:
+        return ""
+    if not first["fraction"] and quantity.end <= len(first[0]):  # They are two numbers.
+        return as_answer(first[0])
+    return quantity.digits or in_digits(quantity.value) or str(quantity.value)
 
 
 def answer_in_chat_reply(reply: str, around_blank: Sequence[str], *, worked: bool) -> str:
@@ -72,6 +95,6 @@ def _in_blank(reply: str, before: str, after: str) -> str:
     """The number that the reply has between the words on either side of the blank, if any."""
     pieces = _WORDS_BESIDE_THE_BLANK + 1  # The first piece is what touches the blank, if anything.
     before, after = " ".join(before.split(" ")[-pieces:]), " ".join(after.split(" ")[:pieces])
-    pattern = rf"{regex.escape(before)}([-\d.,/:]*\d){regex.escape(after)}"
+    pattern = rf"{regex.escape(before)}([-\d.,/:]*\d(?: \d+/\d+| ?[¼-¾⅐-⅞])?){regex.escape(after)}"
     found = regex.search(pattern, reply, regex.IGNORECASE)
-    return found[1] if found and is_answer(found[1]) else ""
+    return found[1] if found and is_answer(regex.split("[ ¼-¾⅐-⅞]", found[1])[0]) else ""

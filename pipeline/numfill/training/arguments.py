@@ -36,7 +36,6 @@ def training_arguments(job: TrainingJob) -> transformers.TrainingArguments:
         accelerator_config={"use_configured_state": bool(deepspeed)},
         save_steps=settings.checkpoint_steps,
         logging_steps=settings.log_steps,
-        logging_first_step=True,
         report_to=resolve_trackers(settings.report_to),
         disable_tqdm=True,
         remove_unused_columns=False,

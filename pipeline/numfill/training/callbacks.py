@@ -76,8 +76,7 @@ class ValidationCallback(transformers.TrainerCallback):
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         if state.global_step % self._eval_steps == 0 or state.global_step >= state.max_steps:
-            # The loss is logged too, as the accuracy goes on its line of `log.jsonl`.
-            control.should_evaluate = control.should_log = True
+            control.should_evaluate = True
 
     def on_evaluate(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         curve, step = ValidationCurve.of(state.log_history), state.global_step
@@ -105,8 +104,6 @@ class ProgressCallback(transformers.TrainerCallback):
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self._advance(1)
-        if state.global_step >= state.max_steps:
-            control.should_log = True  # The stage's manifest reports the last step's loss.
 
     def on_log(self, args: Any, state: Any, control: Any, **details: Any) -> None:
         for name, label in (("loss", "loss"), (ACCURACY, "validation accuracy")):

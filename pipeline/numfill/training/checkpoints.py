@@ -6,6 +6,7 @@ are written, numfill adds a marker file that lists their sizes, and it resumes o
 
 import logging
 import shutil
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from numfill.errors import NumfillError
@@ -22,6 +23,13 @@ BEST_PREFIX = "best-"
 _EARLIER_CHECKPOINTS_KEPT = 1  # It is the fallback, should the newest turn out to be damaged.
 
 
+@dataclass(frozen=True)
+class _Marker:
+    layout: str
+    # The size of each file, by its path within the checkpoint.
+    sizes: dict[str, int]
+
+
 def checkpoint_layout(settings: TrainSettings, ranks: int) -> str:
     """How the training state is split among processes. Resuming needs the same layout.
 
@@ -35,7 +43,7 @@ def mark_complete(checkpoint: Path, layout: str) -> None:
     """Write the checkpoint's marker, and only then delete older checkpoints."""
     files = [path for path in checkpoint.rglob("*") if path.is_file() and path.name != _MARKER]
     sizes = {path.relative_to(checkpoint).as_posix(): path.stat().st_size for path in files}
-    formats.CHECKPOINT.write(checkpoint / _MARKER, {"layout": layout, "sizes": sizes})
+    formats.CHECKPOINT.write(checkpoint / _MARKER, asdict(_Marker(layout, sizes)))
     earlier = [path for path in _newest_first(checkpoint.parent) if _step(path) < _step(checkpoint)]
     for path in earlier[_EARLIER_CHECKPOINTS_KEPT:]:
         _remove(path)
@@ -47,10 +55,10 @@ def latest_complete_checkpoint(folder: Path, layout: str) -> Path | None:
         if not (checkpoint / _MARKER).is_file():
             log.warning("%s was left half-written; passing over it", checkpoint)
             continue
-        marker = formats.CHECKPOINT.read(checkpoint / _MARKER)
+        marker = formats.CHECKPOINT.read_as(checkpoint / _MARKER, _Marker)
         damaged = [
             name
-            for name, size in marker["sizes"].items()
+            for name, size in marker.sizes.items()
             if not (checkpoint / name).is_file() or (checkpoint / name).stat().st_size != size
         ]
         # People delete optimizer state to save disk. Falling back would silently redo their steps.
@@ -62,9 +70,9 @@ def latest_complete_checkpoint(folder: Path, layout: str) -> Path | None:
         if damaged:
             log.warning("%s is damaged (%s); passing over it", checkpoint, damaged[0])
             continue
-        if marker["layout"] != layout:
+        if marker.layout != layout:
             raise NumfillError(
-                f"{checkpoint}: it was written by {marker['layout']}, and this run has "
+                f"{checkpoint}: it was written by {marker.layout}, and this run has "
                 f"{layout}. Use the same again, or delete {folder} to start again."
             )
         return checkpoint

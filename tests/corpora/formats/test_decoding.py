@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from numfill.corpora.formats import decoding
+from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.formats.decoding import read_text
 from numfill.errors import NumfillError
 
@@ -22,7 +23,7 @@ LAYOUTS = {
 
 def read(content):
     Path("file.txt").write_bytes(content)
-    return read_text(Path("file.txt"))
+    return read_text(DataFile(Path("file.txt")))
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
@@ -70,18 +71,18 @@ def test_lines_of_a_long_file_are_read_as_the_whole_file_is(encoding, monkeypatc
     monkeypatch.setattr(decoding, "_BLOCK_BYTES", 1001)
     text = LAYOUTS["one row"].format("e") * 50 + LAYOUTS["one row"].format("é€") * 50
     Path("file.txt").write_bytes(text.replace("\n", "\r\n").encode(encoding))
-    assert "".join(decoding.TextLines(Path("file.txt"))) == text
+    assert "".join(decoding.TextLines(DataFile(Path("file.txt")))) == text
 
 
 def test_a_long_file_that_changes_encoding_is_refused_at_that_line(monkeypatch):
     monkeypatch.setattr(decoding, "_BLOCK_BYTES", 1001)
     Path("file.txt").write_bytes(LAYOUTS["one row"].format("é").encode() * 50 + b"Caf\xe9\n")
     with pytest.raises(NumfillError, match="line 101: this is damaged"):
-        list(decoding.TextLines(Path("file.txt")))
+        list(decoding.TextLines(DataFile(Path("file.txt"))))
 
 
 def test_a_long_utf_16_file_that_is_cut_off_is_refused(monkeypatch):
     monkeypatch.setattr(decoding, "_BLOCK_BYTES", 1001)
     Path("file.txt").write_bytes((LAYOUTS["one row"].format("é") * 50).encode("utf-16")[:-1])
     with pytest.raises(NumfillError, match="cut off or damaged"):
-        list(decoding.TextLines(Path("file.txt")))
+        list(decoding.TextLines(DataFile(Path("file.txt"))))

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from numfill.corpora.formats.tables import read_rows
+from numfill.corpora.formats.data_file import DataFile
+from numfill.corpora.formats.tables import Layout, read_rows
 from numfill.errors import NumfillError
 
 HOST_LIMIT = 1000
@@ -21,7 +22,7 @@ def host_limit():
 
 def rows_of(text, name="rows.csv"):
     Path(name).write_text(text)
-    return read_rows(Path(name), lambda columns: "news" in columns, "`news`")
+    return read_rows(DataFile(Path(name)), Layout(lambda columns: "news" in columns, "`news`"))
 
 
 @pytest.mark.parametrize("delimiter", [",", "\t"])

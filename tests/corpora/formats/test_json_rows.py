@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from numfill.corpora.formats import json_rows
+from numfill.corpora.formats.data_file import DataFile
 from numfill.errors import NumfillError
 
 # These are the characters that could be mistaken for the end of a row.
@@ -23,7 +24,7 @@ def test_streaming_gives_the_same_rows_or_error_as_loading(monkeypatch, texts, l
 
     def outcome(read):
         try:
-            return list(read(path))
+            return list(read(DataFile(path)))
         except NumfillError as error:
             return str(error)
 

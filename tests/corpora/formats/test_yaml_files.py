@@ -53,6 +53,27 @@ def test_a_time_limit_needs_no_quotes(typed):
     assert site(f"train:\n  time: {typed}").train.time == typed.strip('"')
 
 
+@pytest.mark.parametrize(
+    ("typed", "minutes"),
+    [
+        ("90", 90),
+        ("90:30", 90.5),
+        ("1:30:00", 90),
+        ("2-12", 3600),
+        ("0-1:30", 90),
+        ("1-0:1:0", 1441),
+    ],
+)
+def test_a_time_limit_is_read_as_slurm_reads_it(typed, minutes):
+    size = site(f"train:\n  time: {typed}").train
+    assert (size.time, size.seconds) == (typed, minutes * 60)
+
+
+@pytest.mark.parametrize("typed", ["0", "UNLIMITED"])
+def test_no_time_limit_is_longer_than_any(typed):
+    assert site(f"train:\n  time: {typed}").train.seconds > 365 * 86400
+
+
 def test_a_merge_key_gives_defaults_that_the_section_overrides():
     merged = site("discover: &gpu {gpus: 4, cpus: 16}\ninfer:\n  <<: *gpu\n  cpus: 2")
     assert (merged.infer.gpus, merged.infer.cpus, merged.discover.cpus) == (4, 2, 16)

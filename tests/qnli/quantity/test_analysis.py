@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.pairs import read_pairs
 from numfill.qnli.quantity.alignment import align_quantities
 from numfill.qnli.quantity.pretrained_nli import as_prose
@@ -111,7 +112,7 @@ def test_only_a_loose_claim_is_read_loosely(given_text, claimed, support):
 
 
 def test_comparing_settles_nearly_all_of_the_stress_dev_set(shared):
-    rows = read_pairs(shared / "qnli/stress_dev.json", "required")
+    rows = read_pairs(DataFile(shared / "qnli/stress_dev.json"), "required")
     right = sum(settle_by_quantities(p.premise, p.hypothesis)[0] == p.label for p in rows)
     assert right >= 0.995 * len(rows)
 

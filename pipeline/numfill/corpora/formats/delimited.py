@@ -3,8 +3,8 @@
 import csv
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
+from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.formats.decoding import TextLines
 from numfill.errors import NumfillError
 from numfill.host import SharedContext
@@ -37,8 +37,8 @@ def possible_splits(line: str) -> Iterator[tuple[str, list[str]]]:
         yield delimiter, cells
 
 
-def delimited_rows(path: Path, lines: TextLines, delimiter: str) -> Iterator[list[str]]:
-    """The cells of each row. `path` names the file in an error."""
+def delimited_rows(file: DataFile, lines: TextLines, delimiter: str) -> Iterator[list[str]]:
+    """The cells of each row."""
     is_unquoted = delimiter == "\t" and _is_unquoted_tsv(lines)
     last_line = ""
     reader = csv.reader(
@@ -56,7 +56,7 @@ def delimited_rows(path: Path, lines: TextLines, delimiter: str) -> Iterator[lis
                 cells = next(reader, None)
         except csv.Error as error:
             raise NumfillError(
-                f"{path}, line {reader.line_num}: the file is cut off, or a quote is not closed or "
+                f"{file}, line {reader.line_num}: the file is cut off, or a quote is not closed or "
                 f"not doubled ({error})"
             ) from error
         if cells is None:
@@ -65,7 +65,7 @@ def delimited_rows(path: Path, lines: TextLines, delimiter: str) -> Iterator[lis
         yield cells
     after_last_newline = last_line.rpartition("\n")[2].strip(f" {delimiter}")
     if after_last_newline and last_width < previous_width:
-        raise NumfillError(f"{path}, line {reader.line_num}: the file is cut off within this row")
+        raise NumfillError(f"{file}, line {reader.line_num}: the file is cut off within this row")
 
 
 def _is_unquoted_tsv(lines: Iterable[str]) -> bool:

@@ -1,13 +1,14 @@
 """The rows of a JSON array, of JSON Lines, or of an object that wraps one array."""
 
+import io
 import json
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import regex
 
+from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.formats.decoding import read_text
 from numfill.errors import NumfillError
 
@@ -27,23 +28,23 @@ def starts_like_json(text: str) -> bool:
     return _JSON_PREFIX.match(text) is not None
 
 
-def json_rows(path: Path) -> Iterator[Any]:
+def json_rows(file: DataFile) -> Iterator[Any]:
     """Yield each row, holding little of the file in memory where its layout allows.
 
-    Streaming handles only the usual case: UTF-8, with objects as rows. At anything else the file
-    is read whole, which either gives the remaining rows or finds the line that is wrong.
+    Streaming handles only the usual case: UTF-8 or a named encoding, with objects as rows. At
+    anything else the file is read whole, which gives the remaining rows or finds the line at fault.
     """
     rows_given = 0
     try:
-        for row in _stream_rows(path):
+        for row in _stream_rows(file):
             yield row
             rows_given += 1
     except (_CannotStream, ValueError, RecursionError):
-        yield from islice(_load_rows(path), rows_given, None)
+        yield from islice(_load_rows(file), rows_given, None)
 
 
-def _stream_rows(path: Path) -> Iterator[Any]:
-    with path.open(encoding="utf-8-sig") as stream:
+def _stream_rows(file: DataFile) -> Iterator[Any]:
+    with io.TextIOWrapper(file.open(), file.encoding or "utf-8-sig") as stream:
         text = stream.read(_CHUNK_CHARACTERS).lstrip()
         in_array = text.startswith("[")
         position = 1 if in_array else 0
@@ -70,19 +71,19 @@ def _stream_rows(path: Path) -> Iterator[Any]:
                 return
 
 
-def _load_rows(path: Path) -> Iterator[Any]:
-    text = read_text(path)
+def _load_rows(file: DataFile) -> Iterator[Any]:
+    text = read_text(file)
     position = _skip_space(text, 0)
     while position < len(text):
         try:
             value, end = _JSON.raw_decode(text, position)
         except json.JSONDecodeError as error:
             raise NumfillError(
-                f"{path}, line {error.lineno}, column {error.colno}: the JSON is cut off or "
+                f"{file}, line {error.lineno}, column {error.colno}: the JSON is cut off or "
                 f"malformed ({error.msg})"
             ) from error
         except (ValueError, RecursionError) as error:
-            raise NumfillError(f"{path}: a JSON value is too long or too deeply nested") from error
+            raise NumfillError(f"{file}: a JSON value is too long or too deeply nested") from error
         yield from _rows_in(value)
         position = _skip_space(text, end)
 

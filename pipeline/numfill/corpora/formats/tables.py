@@ -1,22 +1,20 @@
 """Rows of named cells, from JSON, JSON Lines, CSV, TSV, xlsx or Parquet."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
+from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.formats.decoding import TextLines
 from numfill.corpora.formats.delimited import delimited_rows, possible_splits
 from numfill.corpora.formats.json_rows import json_rows, starts_like_json
-from numfill.corpora.formats.workbooks import read_sheets
+from numfill.corpora.formats.rows import Row
+from numfill.corpora.formats.workbooks import Workbook
 from numfill.errors import NumfillError
 
-# Says whether these column keys are the header of the table that the caller wants.
-HeaderTest = Callable[[Collection[str]], bool]
-# Stands for the cell of a column that a row gives twice, with different values.
-AMBIGUOUS = object()
+log = logging.getLogger(__name__)
 
 # A title or notes may come before the header, which is looked for in this many rows.
 _HEADER_SEARCH_ROWS = 30
@@ -30,132 +28,131 @@ _UNSUPPORTED_MAGIC = {
 
 
 class NoHeaderError(NumfillError):
-    """The file is neither JSON nor a table with the columns that were asked for."""
+    """The file is text, but neither JSON nor a table with the columns that were asked for."""
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
-    """One row of a user's file."""
+@dataclass(frozen=True)
+class Layout:
+    """The table that a caller wants."""
 
-    # The file and row number, to start an error message with.
-    location: str
-    # The values, by `column_key`.
-    cells: dict[str, Any]
-    # What is wrong with the whole row. It is raised only when a cell is read, so that a caller
-    # who skips bad rows can still reach the rows after it.
-    fault: str | None = None
-    # Each column's name and value as the file has them, to be written out beside an answer.
-    columns: Sequence[tuple[str, Any]] = ()
-
-
-@lru_cache(maxsize=1024)
-def column_key(name: str) -> str:
-    """`Masked Headline`, `masked_headline` and `maskedHeadline` are one column."""
-    return "".join(filter(str.isalnum, name)).lower()
+    # Says whether a row with these texts is the table's header.
+    is_header: Callable[[Sequence[str]], bool]
+    # Describes those columns, for a message.
+    expected: str
+    # Says whether a line of text is data. A header is never looked for below one.
+    is_data: Callable[[str], bool] = lambda _: False
+    # If true, an empty row is given as one with no cells. Otherwise it is passed over.
+    keeps_empty_rows: bool = False
 
 
-def read_rows(path: Path, is_header: HeaderTest, expected: str) -> Iterator[Row]:
-    """Every row that is not empty. `expected` describes the columns that `is_header` wants.
+def read_rows(file: DataFile, layout: Layout) -> Iterator[Row]:
+    """The content decides the format, since files are often saved under the wrong suffix."""
+    rows = _all_rows(file, layout)
+    return rows if layout.keeps_empty_rows else (row for row in rows if row.cells or row.columns)
 
-    The content decides the format, since files are often saved under the wrong suffix.
-    """
-    prefix = _read_prefix(path)
+
+def _all_rows(file: DataFile, layout: Layout) -> Iterator[Row]:
+    prefix = file.read_bytes(_PREFIX_BYTES)
     for magic, advice in _UNSUPPORTED_MAGIC.items():
         if prefix.startswith(magic):
-            raise NumfillError(f"{path}: {advice}")
-    if prefix.startswith(_PARQUET_MAGIC):
-        return _object_rows(path, _parquet_objects(path))
-
-    # A grid is rows of cells that have no names yet. The first grid with a header is read.
-    grids: Iterable[Iterable[Sequence[Any]]]
+            raise NumfillError(f"{file}: {advice}")
     if prefix.startswith(_XLSX_MAGIC):
-        grids = read_sheets(path)
-    elif path.suffix.lower() == ".json" or starts_like_json(prefix.decode("latin-1")):
-        return _object_rows(path, json_rows(path))
-    else:
-        lines = TextLines(path)
-        first_lines = list(islice(lines, _HEADER_SEARCH_ROWS))
-        # A byte order mark or UTF-16 may have hidden this in the raw prefix.
-        if starts_like_json("".join(first_lines)):
-            return _object_rows(path, json_rows(path))
-        delimiter = _find_delimiter(first_lines, is_header)
-        grids = [delimited_rows(path, lines, delimiter)] if delimiter else []
+        return _workbook_rows(file, layout)
+    if file.sheet is not None:
+        raise NumfillError(f"{file}: this is no xlsx workbook, so it has no sheet {file.sheet!r}")
+    if prefix.startswith(_PARQUET_MAGIC):
+        return _object_rows(file, _parquet_objects(file))
+    if file.suffix == ".json" or starts_like_json(prefix.decode("latin-1")):
+        return _object_rows(file, json_rows(file))
 
-    for grid in grids:
-        numbered = enumerate(grid, start=1)
-        for _, cells in islice(numbered, _HEADER_SEARCH_ROWS):
-            header = [str(cell or "") for cell in cells]
-            if is_header([column_key(name) for name in header]):
-                return _grid_rows(path, header, numbered)
-    if path.suffix.lower() in (".jsonl", ".ndjson"):
-        raise NoHeaderError(f"{path}: JSON Lines must open with an object, such as {{...}}")
-    raise NoHeaderError(f"{path}: found no header row with {expected}")
-
-
-def _read_prefix(path: Path) -> bytes:
-    try:
-        with path.open("rb") as stream:
-            return stream.read(_PREFIX_BYTES)
-    except OSError as error:
-        raise NumfillError(f"{path}: cannot be read: {error.strerror}") from error
+    lines = TextLines(file)
+    first_lines = list(islice(lines, _HEADER_SEARCH_ROWS))
+    # A byte order mark or UTF-16 may have hidden this in the raw prefix.
+    if starts_like_json("".join(first_lines)):
+        return _object_rows(file, json_rows(file))
+    if delimiter := _find_delimiter(first_lines, layout):
+        grid = delimited_rows(file, lines, delimiter)
+        if rows := _rows_under_header(str(file), grid, layout):
+            return rows
+    if file.suffix in (".jsonl", ".ndjson"):
+        raise NoHeaderError(f"{file}: JSON Lines must open with an object, such as {{...}}")
+    raise NoHeaderError(f"{file}: found no header row with {layout.expected}")
 
 
-def _find_delimiter(first_lines: list[str], is_header: HeaderTest) -> str | None:
+def _workbook_rows(file: DataFile, layout: Layout) -> Iterator[Row]:
+    """One sheet is read, since two may well be a training set and a test set."""
+    book = Workbook(file)
+    titles = book.visible if file.sheet is None else [book.find(file.sheet)]
+    for title in titles:
+        is_only_sheet = len(book.visible + book.hidden) == 1
+        origin = str(file) if is_only_sheet else f"{file}, sheet {title!r}"
+        if rows := _rows_under_header(origin, book.rows(title), layout):
+            if unread := [other for other in titles if other != title and book.has_values(other)]:
+                log.warning(
+                    "warning: %s: read the sheet %r, and not %s. To choose one, write %s#SHEET",
+                    *(file, title, ", ".join(map(repr, unread)), file.path),
+                )
+            return rows
+    message = f"{file}: found no header row with {layout.expected}"
+    if book.hidden and file.sheet is None:
+        message += f"\nA hidden sheet is read only if named, as in {file.path}#{book.hidden[0]}"
+    raise NumfillError(message)
+
+
+def _find_delimiter(first_lines: list[str], layout: Layout) -> str | None:
     """The delimiter that makes one of the first lines a header."""
     for line in first_lines:
         for delimiter, cells in possible_splits(line.removesuffix("\n")):
-            if is_header([column_key(cell) for cell in cells]):
+            if layout.is_header(cells):
                 return delimiter
+        if layout.is_data(line):
+            break
     return None
 
 
-def _make_row(location: str, columns: Sequence[tuple[str, Any]]) -> Row:
-    cells: dict[str, Any] = {}
-    for name, value in columns:
-        key = column_key(name)
-        if not key:
-            continue
-        first_value = cells.setdefault(key, value)
-        if first_value != value:
-            cells[key] = AMBIGUOUS
-    return Row(location, cells, columns=columns)
-
-
-def _object_rows(path: Path, objects: Iterable[Any]) -> Iterator[Row]:
+def _object_rows(file: DataFile, objects: Iterable[Any]) -> Iterator[Row]:
     """A bare value, as in `["5", "7"]`, becomes the cell `value`."""
     for number, item in enumerate(objects, start=1):
-        location = f"{path}, row {number}"
-        if not isinstance(item, Mapping):
-            yield Row(location, {"value": item})
-        elif item:
-            yield _make_row(location, list(item.items()))
+        columns = list(item.items()) if isinstance(item, Mapping) else [("value", item)]
+        yield Row.of(f"{file}, row {number}", columns)
 
 
-def _grid_rows(
-    path: Path, header: list[str], numbered: Iterable[tuple[int, Sequence[Any]]]
-) -> Iterator[Row]:
-    for number, cells in numbered:
-        location = f"{path}, row {number}"
-        filled = [cell is not None and str(cell).strip() != "" for cell in cells]
-        if any(filled[len(header) :]):
-            fault = (
-                f"{len(cells)} cells under {len(header)} columns. "
-                "Put quotes around a value that holds the delimiter."
-            )
-            # The spare cells are numbered from 0, so that a skipped row is recorded whole.
-            spare_keys = [str(index) for index in range(len(cells) - len(header))]
-            keys = [*map(column_key, header), *spare_keys]
-            yield Row(location, dict(zip(keys, cells, strict=True)), fault)
-        elif any(filled):
-            yield _make_row(location, list(zip(header, cells, strict=False)))
+def _rows_under_header(
+    origin: str, grid: Iterable[Sequence[Any]], layout: Layout
+) -> Iterator[Row] | None:
+    """A grid is rows of cells that have no names yet. It gives None if it has no header."""
+    numbered = enumerate(grid, start=1)
+    for _, first_cells in islice(numbered, _HEADER_SEARCH_ROWS):
+        header = ["" if cell is None else str(cell) for cell in first_cells]
+        if layout.is_header(header):
+            return (_grid_row(f"{origin}, row {n}", header, cells) for n, cells in numbered)
+    return None
 
 
-def _parquet_objects(path: Path) -> Iterator[Any]:
+def _grid_row(location: str, header: list[str], cells: Sequence[Any]) -> Row:
+    filled = [cell is not None and str(cell).strip() != "" for cell in cells]
+    if not any(filled):
+        return Row(location, {})
+    columns = list(zip(header, cells, strict=False))
+    counts = f"{len(cells)} cells under {len(header)} columns"
+    if any(filled[len(header) :]):
+        # The spare cells are numbered from 0, so that a skipped row is recorded whole.
+        spare = [(str(index), cell) for index, cell in enumerate(cells[len(header) :])]
+        advice = "Put quotes around a value that holds the delimiter."
+        return Row.of(location, columns + spare, f"{counts}. {advice}")
+    if any(name.strip() for name in header[len(cells) :]):
+        # Nothing shows which cell is missing, and every cell after it is under the wrong name.
+        return Row.of(location, columns, f"only {counts}. An empty cell still needs its delimiter.")
+    return Row.of(location, columns)
+
+
+def _parquet_objects(file: DataFile) -> Iterator[Any]:
     import pyarrow
     import pyarrow.parquet
 
     try:
-        for batch in pyarrow.parquet.ParquetFile(path).iter_batches():
-            yield from batch.to_pylist()
-    except (pyarrow.ArrowException, OSError) as error:
-        raise NumfillError(f"{path}: the Parquet file is cut off or damaged ({error})") from error
+        with file.open() as stream:
+            for batch in pyarrow.parquet.ParquetFile(stream).iter_batches():
+                yield from batch.to_pylist()
+    except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
+        raise NumfillError(f"{file}: the Parquet file is cut off or damaged ({error})") from error

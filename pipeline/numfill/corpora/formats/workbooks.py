@@ -1,12 +1,16 @@
 """The cells of an xlsx workbook, as a person who opens it sees them."""
 
 import io
+import warnings
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from decimal import Decimal
-from pathlib import Path
 from typing import Any
 
 import regex
 
+from numfill.corpora.formats.data_file import DataFile
 from numfill.errors import NumfillError
 
 # Number formats such as `#,##0`, `0.00` and `00`, which show 1,500, 37.50 and 09.
@@ -17,21 +21,99 @@ class FractionOrPercentage(float):
     """A number that the sheet shows as `1/2` or `50%`. What was typed cannot be recovered."""
 
 
-def read_sheets(path: Path) -> list[list[list[Any]]]:
-    """Each sheet, as its rows of cell values."""
-    import openpyxl
+class UnsavedFormula(str):
+    """A formula that a script wrote, and that no spreadsheet program has worked out yet."""
 
-    try:
+
+class Workbook:
+    def __init__(self, file: DataFile) -> None:
+        import openpyxl
+
+        self._file = file
         # Given a path, openpyxl would refuse a workbook that was saved under another suffix.
-        book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
-        sheets = []
-        for sheet in book.worksheets:
-            # Some programs record a wrong size for a sheet: too small, or a million rows.
-            sheet.reset_dimensions()
-            sheets.append([[_shown_value(cell) for cell in row] for row in sheet.rows])
-    except Exception as error:  # openpyxl passes on whatever the zip and XML readers raise.
-        raise NumfillError(f"{path}: not a readable xlsx workbook ({error})") from error
-    return sheets
+        content = io.BytesIO(file.read_bytes())
+        with self._reading():
+            # It gives either the formulas or their saved values, and both are needed.
+            self._as_typed = openpyxl.load_workbook(content, read_only=True)
+            self._as_shown = openpyxl.load_workbook(content, read_only=True, data_only=True)
+            # XlsxWriter saves 0 as the value of every formula, and sets this flag. openpyxl
+            # reports the flag as set whenever it is absent, so it cannot be asked.
+            archive = zipfile.ZipFile(content)
+            parts = [name for name in archive.namelist() if name.endswith("/workbook.xml")]
+            self._awaits_calculation = any(b'fullCalcOnLoad="1"' in archive.read(p) for p in parts)
+        sheets = self._as_shown.worksheets
+        self.visible: list[str] = [each.title for each in sheets if each.sheet_state == "visible"]
+        self.hidden: list[str] = [each.title for each in sheets if each.sheet_state != "visible"]
+
+    def find(self, name: str) -> str:
+        """The title of the sheet with this name. Spreadsheets ignore a name's case."""
+        titles = self.visible + self.hidden
+        for title in titles:
+            if title.strip().casefold() == name.strip().casefold():
+                return title
+        listed = ", ".join(map(repr, titles))
+        raise NumfillError(f"{self._file}: has no sheet named {name!r}. Its sheets are {listed}.")
+
+    def has_values(self, title: str) -> bool:
+        with self._reading():
+            return any(row.count(None) < len(row) for row in self._typed_rows(title))
+
+    def rows(self, title: str) -> list[Sequence[Any]]:
+        """The sheet's cell values, without the columns that are empty from top to bottom.
+
+        One stray cell in the last column would otherwise make its row 16,384 cells long.
+        """
+        with self._reading():
+            typed = _filled_cells(self._typed_rows(title))
+            columns = sorted(set().union(*typed))
+            if not columns:
+                return []
+            sheet = self._as_shown[title]
+            shown = sheet.iter_rows(min_row=1, max_row=len(typed), max_col=columns[-1] + 1)
+            return [
+                [self._value(cells[at], filled[at]) if at in filled else None for at in columns]
+                if filled
+                else ()
+                for filled, cells in zip(typed, shown, strict=True)
+            ]
+
+    def _typed_rows(self, title: str) -> Iterator[Sequence[Any]]:
+        sheet = self._as_typed[title]
+        # Some programs record a wrong size for a sheet: too small, or a million rows.
+        sheet.reset_dimensions()
+        yield from sheet.iter_rows(values_only=True)
+
+    def _value(self, cell: Any, typed: Any) -> Any:
+        # A formula that gave empty text has no value either, but it has the type `str`.
+        has_no_value = cell.value is None and cell.data_type != "str"
+        if cell.value != typed and (has_no_value or (self._awaits_calculation and cell.value == 0)):
+            return UnsavedFormula(getattr(typed, "text", typed))  # An array formula is an object.
+        return _shown_value(cell)
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            # openpyxl warns of features that it would lose in saving, which numfill never does.
+            with warnings.catch_warnings(action="ignore"):
+                yield
+        except Exception as error:  # It passes on whatever the zip and XML readers raise.
+            raise NumfillError(f"{self._file}: not a readable xlsx workbook ({error})") from error
+
+
+def _filled_cells(rows: Iterator[Sequence[Any]]) -> list[dict[int, Any]]:
+    """Each row's values by their column's index, up to the last row that has any."""
+    filled: list[dict[int, Any]] = []
+    columns: set[int] = set()
+    for row in rows:
+        cells = {at: row[at] for at in columns if at < len(row) and row[at] is not None}
+        # Counting is far quicker than looking at each cell, which only a new column needs.
+        if len(cells) < len(row) - row.count(None):
+            cells = {at: value for at, value in enumerate(row) if value is not None}
+            columns.update(cells)
+        filled.append(cells)
+    while filled and not filled[-1]:
+        filled.pop()
+    return filled
 
 
 def _shown_value(cell: Any) -> Any:

@@ -13,6 +13,7 @@ from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
+from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.formats.decoding import read_text
 from numfill.errors import NumfillError
 
@@ -26,10 +27,11 @@ _BASE_60 = regex.compile(r"[1-9][0-9]*(?::[0-5]?[0-9])+")
 
 
 def read_yaml_mapping(path: Path) -> dict[Any, Any]:
-    text = _LAYOUT_SPACES.sub(lambda spaces: spaces[0].replace("\xa0", " "), read_text(path))
-    content = parse_yaml(text, str(path))
+    file = DataFile(path)
+    text = _LAYOUT_SPACES.sub(lambda spaces: spaces[0].replace("\xa0", " "), read_text(file))
+    content = parse_yaml(text, str(file))
     if not isinstance(content, dict):
-        raise NumfillError(f"{path}: expected `key: value` lines")
+        raise NumfillError(f"{file}: expected `key: value` lines")
     return content
 
 

@@ -50,7 +50,9 @@ class PretrainedNli:
                 f"{', '.join(RELATIONS)}, such as facebook/bart-large-mnli"
             )
         self._columns = {relation: labels[relation] for relation in RELATIONS}
-        self._journal = Journal(cache, formats.NLI_SCORES, source.identity()) if cache else None
+        self._journal = (
+            Journal(cache, formats.NLI_SCORES, source.identity(), LogProbs) if cache else None
+        )
         self._scores: dict[str, LogProbs] = dict(self._journal.entries) if self._journal else {}
 
     def log_probs(self, pairs: Sequence[Statements]) -> list[LogProbs]:

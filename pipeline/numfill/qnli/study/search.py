@@ -58,7 +58,7 @@ class Search:
 
     def run(self) -> list[Trial]:
         """Run the trials that are still missing. Leave their list and the best model in `out`."""
-        journal = Journal(self.out, formats.SEARCH_TRIALS, None)
+        journal = Journal(self.out, formats.SEARCH_TRIALS, None, Trial)
         trials: list[Trial] = []
         bounds = widest = self.configuration.bounds(self.recipe.search.ranges)
         for round_number, draws in enumerate(self.recipe.search.draws, start=1):

@@ -39,6 +39,10 @@ class AnsweredRow:
         return any(finding.is_flagged for finding in self.findings)
 
 
+def skipped_row(question: Question) -> AnsweredRow:
+    return AnsweredRow(question, [{"error": question.error}], "", [])
+
+
 def filled_row(question: Question, line: Line) -> AnsweredRow:
     answer, calculation, confidence = line["answer"], line["calculation"], line["confidence"]
     start = question.headline.index("___")  # A typed blank may be as short as this.

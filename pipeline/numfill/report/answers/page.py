@@ -16,9 +16,12 @@ _Piece = tuple[str, str]
 def as_page(rows: Iterable[AnsweredRow], title: str, flag_word: str) -> Iterator[str]:
     """`flag_word` is what the page calls a number that needs a look."""
     labels: Counter[str] = Counter()
-    with Spool() as flagged, Spool() as others:
+    with Spool() as flagged, Spool() as others, Spool() as skipped:
         for row in rows:
-            (flagged if row.is_flagged else others).add(_shown(row))
+            if row.question.error:
+                skipped.add({"id": row.question.id, "error": row.question.error})
+            else:
+                (flagged if row.is_flagged else others).add(_shown(row))
             labels.update({finding.label for finding in row.findings})
         yield from load_template("answers.html.j2").generate(
             title=title,
@@ -26,6 +29,7 @@ def as_page(rows: Iterable[AnsweredRow], title: str, flag_word: str) -> Iterator
             flagged=len(flagged),
             total=len(flagged) + len(others),
             labels=sorted(labels.items()),
+            skipped=skipped,
             rows=chain(flagged, others),
         )
 

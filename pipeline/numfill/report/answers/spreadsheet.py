@@ -7,17 +7,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-import regex
-
-from numfill.corpora.formats.tables import column_key
+from numfill.corpora.formats.rows import column_key
 from numfill.corpora.records import Question
 from numfill.report.answers.answered_rows import AnsweredRow, Line
+from numfill.text.formulas import defused
 
 # A column's name, and how many columns before it have that name.
 Column = tuple[str, int]
-
-# Spreadsheets run a cell that starts with one of these, unless it is just a number.
-_FORMULA = regex.compile(r"(?![-+]?[0-9.,]+\Z)(?:\s*[-=+@\uff1d\uff0b\uff0d\uff20]|[\t\r\n])")
 
 
 def own_cells(question: Question) -> dict[Column, Any]:
@@ -67,4 +63,4 @@ def _as_text(value: Any) -> str:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     # A column that numfill does not read may hold half of a character, which cannot be written.
     text = text.encode(errors="replace").decode()
-    return f"'{text}" if _FORMULA.match(text) else text
+    return defused(text)

@@ -21,9 +21,7 @@ def as_table(rows: Iterable[AnsweredRow], *, for_terminal: bool) -> Iterator[str
     console.width = max(console.width, _LEAST_WIDTH)
     yield _printed(console, [[Text(name, "bold") for name in _SHARES]])
     for row in rows:
-        cells = [_cells(row, finding) for finding in row.findings] or [
-            [Text(""), Text("no number")]
-        ]
+        cells = [_cells(row, finding) for finding in row.findings] or [_why_no_number(row)]
         lines = [[Text(""), Text(""), *each] for each in cells]
         lines[0][:2] = _text(str(row.question.id)), _text(row.headline)
         if row.fixed_headline:
@@ -40,6 +38,12 @@ def _cells(row: AnsweredRow, finding: Finding) -> list[Text]:
         Text(f"{finding.confidence:.2f}"),
         _text(finding.explanation),
     ]
+
+
+def _why_no_number(row: AnsweredRow) -> list[Text]:
+    if error := row.question.error:
+        return [Text(""), Text("✗ skipped", "bold red"), Text(""), _text(error)]
+    return [Text(""), Text("no number")]
 
 
 def _text(text: str, style: str = "") -> Text:

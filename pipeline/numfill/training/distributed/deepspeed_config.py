@@ -3,6 +3,7 @@
 import json
 from typing import Any, Literal
 
+from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.formats.decoding import read_text
 from numfill.errors import NumfillError
 from numfill.recipe import TrainSettings
@@ -31,7 +32,7 @@ def deepspeed_config(settings: TrainSettings) -> dict[str, Any] | None:
             f"train.deepspeed: {path} is neither a file nor one of {', '.join(sorted(shipped))}"
         )
     try:
-        config: dict[str, Any] = json.loads(read_text(path))
+        config: dict[str, Any] = json.loads(read_text(DataFile(path)))
         int(config["zero_optimization"]["stage"])
     except (ValueError, KeyError, TypeError, OverflowError) as error:
         raise NumfillError(f"{path}: not JSON with a zero_optimization.stage ({error})") from error

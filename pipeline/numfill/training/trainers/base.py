@@ -11,6 +11,7 @@ from transformers.integrations.deepspeed import is_deepspeed_zero3_enabled
 
 from numfill.models.family import IGNORED, Batch
 from numfill.training.trainers.loss import answer_loss
+from numfill.training.trainers.loss_log import ReportEveryStep, mean_loss_if_due
 from numfill.training.trainers.replying import count_right_replies
 from numfill.training.trainers.sampler import EpochSampler
 from numfill.training.validation_curve import ACCURACY
@@ -53,6 +54,7 @@ class BaseTrainer(transformers.Trainer, ABC):
             compute_loss_func=answer_loss,
         )
         self.remove_callback(transformers.PrinterCallback)  # It prints to standard output.
+        self.add_callback(ReportEveryStep())
 
     @abstractmethod
     def make_batch(self, indices: list[int]) -> Batch:
@@ -78,6 +80,14 @@ class BaseTrainer(transformers.Trainer, ABC):
             self.args, self.state, self.control, metrics
         )
         return metrics
+
+    def log(self, logs: dict[str, float], start_time: float | None = None) -> None:
+        if "loss" in logs:
+            mean = mean_loss_if_due(logs["loss"], self.state, self.control)
+            if mean is None:
+                return
+            logs["loss"] = mean
+        super().log(logs, start_time)
 
     def get_train_dataloader(self) -> DataLoader[int]:
         args = self.args

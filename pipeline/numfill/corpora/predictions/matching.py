@@ -1,0 +1,125 @@
+"""Match each row of a predictions file to its gold row, by an id or else by position."""
+
+import logging
+from collections.abc import Collection, Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from numfill.corpora.cells import id_cell
+from numfill.corpora.formats.data_file import DataFile
+from numfill.corpora.formats.rows import Row, column_key
+from numfill.corpora.predictions.columns import may_hold_ids, may_hold_positions
+from numfill.corpora.readers import read_gold_rows, refuse_repeated_ids
+from numfill.corpora.records import Headline
+from numfill.errors import NumfillError
+
+log = logging.getLogger(__name__)
+
+_ADVICE = "with --id-column NAME or as FILE#id=NAME"
+
+
+class Gold(NamedTuple):
+    headlines: Sequence[Headline]
+    # The same rows as their file has them. A run's rows have no file at hand.
+    rows: Sequence[Row] = ()
+
+
+def read_gold_to_match(file: DataFile) -> Gold:
+    return Gold(*zip(*read_gold_rows(file), strict=True))
+
+
+def in_gold_order(
+    file: DataFile, names: Collection[str], rows: list[Row], gold: Gold
+) -> tuple[list[Row], str | None]:
+    """The rows, and the name of the column that matched them. It is None if their order did."""
+    key = column_key(file.columns.get("id", "id"))
+    if name := next((name for name in names if column_key(name) == key), None):
+        if matched := _by_declared_id(file, name, rows, gold):
+            return matched, name
+    elif found := _by_other_ids(file, list(filter(may_hold_ids, names)), rows, gold):
+        return found
+    elif any(row.has_own_id for row in gold.headlines):
+        log.warning("warning: %s: no column matches the gold rows' ids, so they are ignored", file)
+    return rows, None
+
+
+def _by_declared_id(file: DataFile, name: str, rows: list[Row], gold: Gold) -> list[Row] | None:
+    """This column is named `id`, or by the user, so ids that do not match are an error."""
+    cells = [id_cell(row, column_key(name)) for row in rows]
+    if cells.count(None) == len(rows) and "id" not in file.columns:
+        return None
+    if None in cells:
+        raise NumfillError(f"{rows[cells.index(None)].location}: no ID")
+    ids, gold_ids = list(map(str, cells)), _gold_ids(name, gold)
+    refuse_repeated_ids(file, ids)
+    if order := _order(ids, gold_ids):
+        return [rows[index] for index in order]
+    # A submission's IDs rise with gaps. If the gold rows have no IDs, their order is the only link.
+    rising = all(map(str.isdecimal, ids)) and ids == sorted(ids, key=Decimal)
+    if rising and gold_ids == _positions(rows) and not any(h.has_own_id for h in gold.headlines):
+        log.warning("warning: %s: `%s` is ignored, since the gold rows have no ids", file, name)
+        return None
+    refuse_repeated_ids("the gold file", gold_ids)
+    known = set(ids)
+    missing = next(row_id for row_id in gold_ids if row_id not in known)
+    raise NumfillError(f"{file}: no answer for the gold row with id {missing}")
+
+
+def _by_other_ids(
+    file: DataFile, names: list[str], rows: list[Row], gold: Gold
+) -> tuple[list[Row], str] | None:
+    """A column such as `row_id` is used if it holds exactly the gold rows' ids."""
+    orders: dict[tuple[int, ...], str] = {}
+    for name in names:
+        ids = _ids_in(name, rows)
+        for gold_ids in [_gold_ids(name, gold), *[_positions(rows)] * may_hold_positions(name)]:
+            if order := _order(ids, gold_ids):
+                orders.setdefault(order, name)
+    if len(orders) > 1:
+        raise NumfillError(
+            f"{file}: its rows match the gold rows in more than one way, by "
+            f"{_listed(dict.fromkeys(orders.values()))} or by position. Name its ids, {_ADVICE}"
+        )
+    for order, name in orders.items():
+        return [rows[index] for index in order], name
+    if names:
+        log.warning(
+            "warning: %s: %s is ignored, since it does not hold the gold rows' ids. "
+            "To match by a column, name it %s",
+            *(file, _listed(names), _ADVICE),
+        )
+    return None
+
+
+def _gold_ids(name: str, gold: Gold) -> list[str]:
+    """A gold column of the same name comes first, since both files may call their ids that."""
+    key = column_key(name)
+    if key != "id" and gold.rows and all(key in row.cells for row in gold.rows):
+        return _ids_in(name, gold.rows)
+    return [str(row.id) for row in gold.headlines]
+
+
+def _ids_in(name: str, rows: Sequence[Row]) -> list[str]:
+    """The column is found among the row's own, as one with no name is not among its cells."""
+    key, ids = column_key(name), []
+    for row in rows:
+        value = next((value for each, value in row.columns if column_key(each) == key), None)
+        is_plain = isinstance(value, str | int | float) and not isinstance(value, bool)
+        ids.append(str(id_cell(Row(row.location, {"id": value if is_plain else None}))))
+    return ids
+
+
+def _order(ids: list[str], gold_ids: list[str]) -> tuple[int, ...] | None:
+    """The index in `ids` of each gold id, if the two lists pair off exactly."""
+    index_of = {row_id: index for index, row_id in enumerate(ids)}
+    if len(index_of) < len(ids) or index_of.keys() != set(gold_ids):
+        return None
+    return tuple(index_of[row_id] for row_id in gold_ids)
+
+
+def _positions(rows: Sequence[Row]) -> list[str]:
+    return [str(position) for position in range(len(rows))]
+
+
+def _listed(names: Collection[str]) -> str:
+    return " or ".join(f"`{name}`" if name.strip() else "the unnamed column" for name in names)

@@ -1,0 +1,162 @@
+"""`score` finds the system's answers and their rows, says which it found, or refuses."""
+
+from pathlib import Path
+
+import pytest
+
+from support.files import headline, save
+from support.tables import workbook
+
+ANSWERS = ["11", "12", "13", "14"]
+
+
+@pytest.fixture
+def score(numfill):
+    def call(content, *arguments, code=0, **gold_columns):
+        """In `content`, a space parts the lines, and `~` stands for a space."""
+        gold = [
+            headline(n, ans=answer, **{name: ids[n] for name, ids in gold_columns.items()})
+            for n, answer in enumerate(ANSWERS)
+        ]
+        if isinstance(content, str):
+            content = f"{content}\n".replace(" ", "\n").replace("~", " ").encode()
+        Path("answers").write_bytes(content)
+        result = numfill(
+            "score", "answers", save("gold.json", gold), "--json", *arguments, code=code
+        )
+        if code:
+            return result.err
+        (line,) = result.rows
+        return line["correct"], line["column"], line["id_column"], result.err
+
+    return call
+
+
+def beside(header, first, second):
+    return " ".join([header, *(f"{a},{b}" for a, b in zip(first, second, strict=True))])
+
+
+WRONG, ONE_RIGHT, SURE = ["99"] * 4, ["11", "9", "9", "9"], ["0.9"] * 4
+
+
+@pytest.mark.parametrize(
+    "name", ["model_pred", "yPred", "Predicted~Answer", "pred_t5", "llm_answer", "answer"]
+)
+def test_the_gold_answers_beside_a_systems_are_not_scored(score, name):
+    assert score(beside(f"ans,{name}", ANSWERS, ONE_RIGHT))[:2] == (1, name.replace("~", " "))
+
+
+@pytest.mark.parametrize("answers", ["answer", "pred", "model_pred"])
+@pytest.mark.parametrize(
+    "detail", ["pred_confidence", "pred_prob", "PredScore", "prediction_time_s", "gold_answer"]
+)
+@pytest.mark.parametrize("given", [ANSWERS, ONE_RIGHT])
+def test_a_detail_of_a_prediction_is_never_scored(score, answers, detail, given):
+    correct = len(set(given) & set(ANSWERS))
+    assert score(beside(f"{detail},{answers}", SURE, given))[:2] == (correct, answers)
+
+
+@pytest.mark.parametrize(
+    ("names", "first"),
+    [
+        (("ans", "gpt4"), ANSWERS),
+        (("answer", "response"), ANSWERS),
+        (("pred_a", "pred_b"), ONE_RIGHT),
+        (("pred", "base_pred"), ONE_RIGHT),
+        (("answer", "pred_odds"), ONE_RIGHT),
+    ],
+)
+def test_real_ambiguity_is_refused_until_a_column_is_named(score, names, first):
+    content = beside(",".join(names), first, WRONG)
+    error = score(content, code=2)
+    assert all(f"`{name}`" in error for name in names) and "--column" in error
+    assert score(content, "--column", names[1].upper())[:2] == (0, names[1].upper())
+
+
+def test_columns_of_any_name_can_be_named(score):
+    content = "Results,~May k;out 1;12 0;11 3;9 2;13"
+    assert "--column" in score(content, code=2)
+    assert score(content, "--column=out", "--id-column=k")[:3] == (3, "out", "k")
+    assert "found no header row with `output`" in score(content, "--column=output", code=2)
+    assert "has no column 'key'" in score(content, "--column=out", "--id-column=key", code=2)
+
+
+def test_it_always_says_what_it_used(score):
+    assert score("ID,Pred 0,11 1,12 2,13 3,9")[3] == (
+        "answers: answers from column `Pred`, matched to the gold rows by `ID`\n"
+    )
+    assert "from each line, matched to the gold rows by position" in score("11 12 13 9")[3]
+    assert "`ans` may be a copy of the gold answers" in score("ans 11 12 13 14")[3]
+
+
+@pytest.mark.parametrize("name", ["row_id", "exampleId", "idx", "Unnamed:~0", ""])
+def test_a_column_of_the_gold_rows_ids_is_used(score, name):
+    assert score(f"{name},Pred 2,13 0,11 3,14 1,12")[:3] == (4, "Pred", name.replace("~", " "))
+
+
+def test_ids_are_looked_up_in_the_gold_column_of_their_name(score):
+    assert score("row_id,Pred 0,14 1,13 2,12 3,11", row_id=[3, 2, 1, 0])[0] == 4
+    assert score("k,Pred d,14 c,13 b,12 a,11", "--id-column=k", k="abcd")[0] == 4
+    assert score("uid,Pred d,14 c,13 b,12 a,11", id="abcd")[0] == 4
+
+
+def test_two_ways_to_match_are_refused(score):
+    content = "index,row_id,Pred 0,3,14 1,2,13 2,1,12 3,0,11"
+    assert "--id-column" in score(content, code=2)
+    assert score(content, "--id-column=row_id")[0] == 4
+
+
+@pytest.mark.parametrize(
+    ("content", "gold_ids", "warning"),
+    [
+        ("ID,Pred 1,11 2,12 5,13 9,14", {}, "`ID` is ignored"),
+        ("doc_id,Pred x,11 y,12 z,13 z,14", {}, "`doc_id` is ignored"),
+        ("11 12 13 14", {"id": "abcd"}, "the gold rows' ids, so they are ignored"),
+        ("cloze,Pred Other~____,11 ,12 ,13 ,14", {}, "row 2: its headline is not"),
+    ],
+)
+def test_matching_by_position_warns_of_what_it_ignores(score, content, gold_ids, warning):
+    correct, _, id_column, log = score(content, **gold_ids)
+    assert (correct, id_column, warning in log) == (4, None, True)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'Pred 11 "" 13 14',
+        "Pred 11  13 14  ",
+        'Pred 11 12 13 ""',
+        "Pred,conf 11,1 , 13,1 14,1",
+        "Pred  11  12 13  9",
+        '[{"pred":11},{},{"pred":13},{"pred":14}]',
+        workbook([["Pred"], [11], [], [13], [14]]),
+        "11 prediction~failed 13 14",
+        "11 12 answer 14",
+        "prediction~failed 12 13 14",
+        "no~answer 12 13 14",
+    ],
+    ids=lambda content: content[:20] if isinstance(content, str) else "xlsx",
+)
+def test_a_missing_answer_keeps_its_place(score, content):
+    assert score(content)[0] == 3
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("7 8 pred 11 12 13 14", "holds 7 answers"),
+        ("Pred 11 12 13", "holds 3 answers"),
+        ("Guess 11 12 13 14", "--column"),
+        ("pred_prob,x 0.1,1 0.2,1 0.3,1 0.4,1", "--column"),
+    ],
+)
+def test_no_line_is_swallowed_to_make_the_count_fit(score, content, cause):
+    assert cause in score(content, code=2)
+
+
+def test_compare_takes_its_columns_after_the_files_name(numfill):
+    gold = save("gold.json", [headline(0, ans="11"), headline(1, ans="12")])
+    Path("both.csv").write_text("k,old,new\n1,9,12\n0,9,11\n")
+    systems = [f"both.csv#answer={name}#id=k" for name in ("old", "new")]
+    (result,) = numfill("compare", *systems, "--gold", gold, "--json").rows
+    assert (result["a"]["correct"], result["b"]["correct"]) == (0, 2)
