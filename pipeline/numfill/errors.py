@@ -21,6 +21,10 @@ class HandedOver(Exception):
 _FULL_DISK_MESSAGES = ("No space left", "quota exceeded", "file write failed", "unexpected pos")
 
 
+def root_cause(error: BaseException) -> BaseException:
+    return root_cause(error.__cause__) if error.__cause__ else error
+
+
 def is_full_disk(error: BaseException | None) -> bool:
     """Whether the error, or any error that led to it, is a failed write to a full disk."""
     while error is not None:

@@ -77,6 +77,45 @@ def test_nothing_is_lost_to_a_bad_row_or_a_wrong_output(check, numfill):
     assert "is a folder" in check("--output", ".", code=2).err
 
 
+@pytest.mark.parametrize("command", ["predict", "check"])
+def test_bad_rows_can_be_skipped_and_keep_their_place(numfill, command):
+    good = "Fire Hurts ____" if command == "predict" else "Fire Hurts 4"
+    rows = ["id,news,headline", f"a,,{good}", f"b,A fire hurt 4.,{good}", "<c>,=Short", ",,x,y"]
+    Path("rows.csv").write_text("\n".join(rows) + "\n")
+    arguments = [command, "rows.csv", "--ranker-only"]
+    assert "--skip-bad-rows" in numfill(*arguments, code=2).err
+
+    arguments.append("--skip-bad-rows")
+    result = numfill(*arguments)
+    errors = [(line["id"], line.get("error", "")[:30]) for line in result.rows]
+    assert errors == [
+        ("a", "rows.csv, row 2: the article ("),
+        ("b", ""),
+        ("<c>", "rows.csv, row 4: only 2 cells "),
+        (3, "rows.csv, row 5: 4 cells under"),
+    ]
+    assert result.err.endswith("3 rows skipped\n")
+    table = list(csv.DictReader(io.StringIO(numfill(*arguments, "--format=csv").out)))
+    assert [bool(row["error"]) for row in table] == [True, False, True, True]
+    assert table[2]["news"] == "'=Short"
+    assert numfill(*arguments, "--format=table").out.count("✗ skipped") == 3
+    assert "row &lt;c&gt;</small> rows.csv, row 4" in numfill(*arguments, "--format=html").out
+
+
+def test_a_skipped_row_is_not_a_checked_one(numfill):
+    save("rows.json", [{"news": "", "headline": "Fire Hurts 4"}])
+    assert numfill(
+        "check", "rows.json", "--ranker-only", "--skip-bad-rows", "--strict", code=1
+    ).rows
+
+
+@pytest.mark.parametrize("flag", ["--news", "--headline", "--date"])
+def test_an_argument_that_is_not_utf_8_is_named(numfill, flag):
+    given = {"--news": "A fire hurt 4.", "--headline": "Fire Hurts 4", flag: "Caf\udce9 4"}
+    error = numfill("check", "--ranker-only", *map("=".join, given.items()), code=2).err
+    assert "Caf\\xe9 4', is not UTF-8" in error
+
+
 def test_rows_keep_their_order_across_batches(numfill):
     file = save("rows.json", [ROWS[0] | {"id": f"r{n}"} for n in range(300)])
     rows = numfill("check", file, "--ranker-only").rows

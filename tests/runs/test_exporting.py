@@ -1,12 +1,9 @@
-import hashlib
 import json
 import os
 import shutil
 import subprocess
 import sys
-from http.server import BaseHTTPRequestHandler
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
 
 import pytest
 from huggingface_hub import ModelCard
@@ -14,15 +11,10 @@ from huggingface_hub import ModelCard
 from numfill.filler import Filler
 from numfill.runs import exporting
 from released.stored import answers, assert_same, restore
-from support.files import RUN, SAMPLE, edit_json, load
+from support.files import RUN, SAMPLE, edit_json, files_in, load
+from support.hub import hub_environment
 
 EVAL = SAMPLE / "eval.json"
-COMMIT = "a" * 40
-
-
-def files_in(folder):
-    paths = (path for path in Path(folder).rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
 def test_an_export_answers_as_its_run_with_no_data_and_no_path(numfill, quick, tiny_masked):
@@ -96,32 +88,7 @@ def test_an_export_cannot_name_a_chat_api(numfill):
 def test_an_export_opens_by_its_hub_id(numfill, serve):
     """The Hub takes no uploads from a test, so a loopback server answers in its place."""
     numfill("export", restore("grounded"), "export")
-    files = files_in("export")
-    listing = [{"type": "file", "path": n, "size": len(c), "oid": COMMIT} for n, c in files.items()]
-    info = {"id": "me/mine", "sha": COMMIT, "siblings": [{"rfilename": name} for name in files]}
-    pages = {
-        f"/me/mine/resolve/{revision}/{name}": content
-        for revision in ("main", COMMIT)
-        for name, content in files.items()
-    } | {
-        f"/api/models/me/mine/revision/{COMMIT}": json.dumps(info).encode(),
-        f"/api/models/me/mine/tree/{COMMIT}": json.dumps(listing).encode(),
-    }
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            body = pages.get(unquote(urlsplit(self.path).path), b"")
-            self.send_response(200 if body else 404)
-            self.send_header("Content-Length", str(len(body)))
-            self.send_header("ETag", hashlib.sha256(body).hexdigest())
-            self.send_header("X-Repo-Commit", COMMIT)
-            self.end_headers()
-            return body
-
-        def do_GET(self):
-            self.wfile.write(self.do_HEAD())
-
-    hub = {"HF_ENDPOINT": serve(Handler), "HF_HUB_CACHE": "hub", "HF_HUB_DISABLE_TELEMETRY": "1"}
+    hub = hub_environment(serve, "me/mine", "export")
 
     def predict(name):
         command = [sys.executable, "-m", "numfill", "predict", name, "inputs/blanked.json"]

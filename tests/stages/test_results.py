@@ -76,3 +76,9 @@ def test_without_alignment_the_answer_follows_the_working(numfill, tiny_chat, fr
             "scores": [],
         }
     ]
+
+
+@pytest.mark.parametrize("row_id", ["a\r=1+1", "a\n@b", "a;=1", "a\t+b", "\uff1d1", "a\rb"])
+def test_an_id_that_a_spreadsheet_could_split_into_a_formula_is_refused(numfill, quick, row_id):
+    test = save("test.json", [headline(0, id="-7"), headline(1, id=row_id)])
+    assert "test.json, data row 2" in numfill("prepare", *quick, f"data.test={test}", code=2).err

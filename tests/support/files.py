@@ -36,3 +36,8 @@ def manifest(stage, run=RUN):
 
 def edit_json(path, **changes):
     save(path, load(path) | changes)
+
+
+def files_in(folder):
+    paths = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}

@@ -1,7 +1,10 @@
-"""Run numfill in a process that SIGKILLs itself part of the way through a stage."""
+"""Run numfill in a process that SIGKILLs itself, or finds the disk full, part of the way."""
 
+import errno
+import itertools
 import multiprocessing
 import os
+import re
 import signal
 import sys
 import threading
@@ -29,6 +32,39 @@ def run_until(arguments, run_dir, stage=None, fraction=0.0, events=None, delay=0
     process.start()
     process.join()
     return process.exitcode, log.read_text()
+
+
+def run_with_fault(arguments, fault, pattern, skipped=0, *, fresh=False):
+    """`fault` is "kill" or "full disk". It strikes at a write or rename whose path has `pattern`.
+
+    The first `skipped` of those go through. A `fresh` process sees this one's environment.
+    """
+    log = Path("child.log")
+    context = multiprocessing.get_context("spawn") if fresh else _PROCESSES
+    process = context.Process(target=_faulty_child, args=(arguments, log, fault, pattern, skipped))
+    process.start()
+    process.join()
+    return process.exitcode, log.read_text()
+
+
+def _faulty_child(arguments, log, fault, pattern, skipped):
+    from numfill.cli.main import main
+
+    sys.stdout = sys.stderr = log.open("w", buffering=1)
+    count = itertools.count()
+
+    def strike(event, details):
+        writes = event == "os.rename" or (
+            event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR)
+        )
+        if fault and writes and re.search(pattern, str(details[0])) and next(count) >= skipped:
+            if fault == "kill":
+                os.kill(os.getpid(), signal.SIGKILL)
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    sys.addaudithook(strike)
+    sys.argv = ["numfill", *map(str, arguments)]
+    main()
 
 
 def _child(arguments, run_dir, log, stage, kill_at, delay):

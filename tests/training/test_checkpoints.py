@@ -1,9 +1,12 @@
+from pathlib import Path
+from statistics import fmean
+
 import pytest
 
 from numfill.errors import NumfillError
 from numfill.training import callbacks
 from numfill.training.checkpoints import latest_complete_checkpoint, mark_complete
-from support.files import RUN, manifest
+from support.files import RUN, lines, manifest
 
 
 @pytest.fixture
@@ -51,6 +54,25 @@ def test_resuming_gives_an_unbroken_runs_model(numfill, interrupted, damage, res
     assert "step 7," in log
     numfill(*command, "run_dir=unbroken")
     assert manifest("train")["outputs"] == manifest("train", "unbroken")["outputs"]
+
+
+def test_the_log_is_the_same_when_a_stop_falls_between_two_of_its_lines(
+    numfill, quick, monkeypatch
+):
+    command = ["train", *quick, "discover.enabled=false", "reuse_siblings=false"]
+    command += ["train.max_steps=5", "train.log_steps=4", "train.batch_size=2"]
+    Path("pause").touch()
+    with monkeypatch.context() as patch:
+        patch.setenv("NUMFILL_PAUSE_FILE", "pause")
+        for step in (1, 2, 3):
+            assert f"paused after step {step}" in numfill(*command, code=75).err
+    numfill(*command)
+    numfill(*command, "run_dir=unbroken")
+    assert (RUN / "train/log.jsonl").read_bytes() == Path("unbroken/train/log.jsonl").read_bytes()
+
+    numfill(*command, "run_dir=every-step", "train.log_steps=1")
+    each, logged = ([s["loss"] for s in lines(f"{r}/train/log.jsonl")] for r in ("every-step", RUN))
+    assert logged == pytest.approx([each[0], fmean(each[1:4]), each[4]])
 
 
 def test_a_checkpoint_that_cannot_be_continued_is_refused(numfill, interrupted):

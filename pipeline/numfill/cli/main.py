@@ -5,7 +5,9 @@ import logging
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import metadata
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -28,6 +30,7 @@ from numfill.errors import (
     NumfillError,
     Paused,
     is_full_disk,
+    root_cause,
 )
 from numfill.process_setup import claim_process
 from numfill.progress import bars_hidden
@@ -132,9 +135,6 @@ def main() -> None:
     log.propagate = False
     try:
         build_app()(prog_name="numfill")
-    except NumfillError as error:
-        log.error("numfill: %s", error)
-        sys.exit(_BAD_INPUT_EXIT)
     except SystemExit as stop:
         if stop.code == _INTERRUPTED_EXIT:
             log.error("numfill: interrupted. Finished work is kept: the same command continues it.")
@@ -147,14 +147,29 @@ def main() -> None:
         sys.exit(PAUSED_EXIT)
     except Exception as error:
         if is_full_disk(error):
-            log.error("numfill: %s (%s)", FULL_DISK_ADVICE, error)
+            log.error("numfill: %s (%s)", FULL_DISK_ADVICE, root_cause(error))
             sys.exit(_FULL_DISK_EXIT)
-        if not isinstance(error, OSError):
+        if isinstance(error, NumfillError | OSError):
+            log.error("numfill: %s", error)
+        elif not _undecodable_inputs():
             raise
-        log.error("numfill: %s", error)
+        for name in _undecodable_inputs():
+            log.error("numfill: %s is not UTF-8. Convert it, as with iconv, or rename it.", name)
         sys.exit(_BAD_INPUT_EXIT)
     finally:
         delete_copies()
+
+
+def _undecodable_inputs() -> list[str]:
+    """Python keeps such bytes as lone surrogates. They can name a file, but fail as text."""
+    inputs = {f"argument {number}": text for number, text in enumerate(sys.argv[1:], start=1)}
+    with suppress(OSError):
+        inputs["the working directory's path"] = str(Path.cwd())
+    return [
+        f"{name}, {os.fsencode(text)!r:.80},"
+        for name, text in inputs.items()
+        if any("\udc80" <= character <= "\udcff" for character in text)
+    ]
 
 
 class _StderrHandler(logging.Handler):

@@ -9,9 +9,10 @@ from numfill.experiments.ablation import RUNGS, Ladder
 from numfill.experiments.comparison import evaluated_answers
 from numfill.report.paired import paired_difference
 from numfill.report.scoring import accuracy_of
-from numfill.runs.manifest import whole_stage
+from numfill.runs.manifest import MANIFEST, whole_stage
 from numfill.runs.run_folder import run_dir_of
 from numfill.storage.json_files import read_records
+from numfill.storage.versioning import checked
 
 
 def ablation_table(ladders: Sequence[Ladder]) -> list[list[str]]:
@@ -51,7 +52,8 @@ def _is_correct_by_row(run_dir: Path) -> list[bool]:
 
 def _costs(run_dir: Path) -> dict[str, float]:
     last_log: dict[str, Any] = list(read_records(run_dir / "train" / "log.jsonl", dict))[-1]
-    tokens_per_epoch = whole_stage(run_dir, "train").details["tokens"]
+    tokens = whole_stage(run_dir, "train").details.get("tokens")
+    tokens_per_epoch = checked(tokens, int, run_dir / "train" / MANIFEST)
     return {
         "steps": last_log["step"],
         "training tokens": tokens_per_epoch * last_log["epoch"],

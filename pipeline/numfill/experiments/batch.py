@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from numfill.corpora.downloads import download_missing
-from numfill.errors import NumfillError
+from numfill.errors import NumfillError, is_full_disk
 from numfill.recipe import Recipe
 from numfill.runs.run_folder import run_dir_of
 from numfill.runs.runner import run_stages
@@ -53,6 +53,8 @@ def run_batch(
         try:
             run_stages(member.recipe, TARGETS, cluster)
         except NumfillError as error:
+            if is_full_disk(error):  # The later runs would fail too, perhaps hours from now.
+                raise
             yield member, error
 
 

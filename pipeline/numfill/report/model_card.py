@@ -82,5 +82,5 @@ def _data(prepare: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "files": as_markdown([["role", "file", "SHA-256"], *files]) if files else "",
         "rows": prepare["details"]["rows"],
-        "overlap": prepare["details"]["rows_with_a_training_article"]["eval"],
+        "overlap": prepare["details"]["rows_with_a_training_article"].get("eval"),
     }

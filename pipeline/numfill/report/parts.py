@@ -1,6 +1,7 @@
 """How much of a run's accuracy each of its parts gives: the ranker, the model, and their blend."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from numfill.corpora.records import Headline
@@ -36,14 +37,29 @@ def count_parts(
     return counts
 
 
-def score_parts(counts: Mapping[str, Any], total: int) -> dict[str, Any]:
-    """The fields `parts` and `model_gain` of `metrics.json`, from what `count_parts` gave."""
+@dataclass(frozen=True)
+class _Gain:
+    over: str
+    fixed: int
+    broken: int
+
+
+@dataclass(frozen=True)
+class PartCounts:
+    """What `count_parts` gave, as it is read back from a manifest."""
+
+    correct: dict[str, int]
+    gain: _Gain | None = None
+
+
+def score_parts(counts: PartCounts, total: int) -> dict[str, Any]:
+    """The fields `parts` and `model_gain` of `metrics.json`."""
     from numfill.report.paired import mcnemar_p  # It loads scipy, which `--help` must not.
 
-    gain = counts.get("gain")
+    gain = counts.gain
     return {
-        "parts": {name: accuracy_of(count, total) for name, count in counts["correct"].items()},
-        "model_gain": gain and gain | {"p": mcnemar_p(gain["fixed"], gain["broken"])},
+        "parts": {name: accuracy_of(count, total) for name, count in counts.correct.items()},
+        "model_gain": gain and asdict(gain) | {"p": mcnemar_p(gain.fixed, gain.broken)},
     }
 
 

@@ -1,7 +1,7 @@
 """Write what a run has fitted into a folder that can be published. It holds none of the data."""
 
 import shutil
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -32,8 +32,17 @@ from numfill.stages.pipeline import STAGES
 from numfill.storage import formats
 from numfill.storage.atomic import atomic_folder, atomic_write
 from numfill.storage.json_files import read_json, write_json
+from numfill.storage.versioning import checked
 
 _CARD = "README.md"
+
+
+@dataclass(frozen=True)
+class _RowCounts:
+    """What the model card needs from the manifest of `prepare`."""
+
+    rows: dict[str, int]
+    rows_with_a_training_article: dict[str, int]
 
 
 def export_run(run_dir: Path, destination: Path) -> None:
@@ -129,6 +138,7 @@ def _portable(
 def _write_card(
     run_dir: Path, draft: Path, name: str, metrics: dict[str, Any], manifests: Manifests
 ) -> None:
+    checked(manifests["prepare"]["details"], _RowCounts, run_dir / "prepare" / MANIFEST)
     recipe = None
     if (scored_recipe := run_dir / "evaluate" / "recipe.json").is_file():
         recipe = formats.RECIPE.read(scored_recipe)["recipe"]

@@ -7,12 +7,13 @@ from typing import Any
 from numfill.corpora.records import Headline, Prediction
 from numfill.recipe import Recipe
 from numfill.report.calibration import score_confidence
-from numfill.report.parts import score_parts
+from numfill.report.parts import PartCounts, score_parts
 from numfill.report.scoring import count_changes, score
 from numfill.report.summaries import format_metrics
 from numfill.stages.contract import Outcome, Stage, Workspace
 from numfill.storage import formats
 from numfill.storage.atomic import atomic_write
+from numfill.storage.versioning import checked
 
 _CHOOSER = "postprocess/chooser.json"
 _SPLITS = ("eval", "validation")
@@ -38,7 +39,8 @@ def _run(work: Workspace) -> Outcome:
     for split in _SPLITS:
         # The first release's `postprocess` did not count these.
         if counts := postprocess.get(f"{split}_parts"):
-            metrics[split] |= score_parts(counts, len(gold[split]))
+            parts = checked(counts, PartCounts, work.path("postprocess/manifest.json"))
+            metrics[split] |= score_parts(parts, len(gold[split]))
     content = metrics["eval"] | {"validation": metrics["validation"]}
     formats.METRICS.write(work.out / "metrics.json", content)
     shown = "eval" if metrics["eval"]["total"] else "validation"

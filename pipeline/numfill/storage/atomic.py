@@ -4,9 +4,11 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
+
+from numfill.errors import NumfillError
 
 
 @contextmanager
@@ -28,16 +30,28 @@ def atomic_write(path: Path, *, binary: bool = False) -> Iterator[IO[Any]]:
 def atomic_folder(path: Path) -> Iterator[Path]:
     """Yield a hidden draft folder, which becomes `path` if the block ends without error.
 
-    `path` must not exist, or must be empty.
+    `path` must not exist, or must be empty. A draft that a kill left behind, which may be as large
+    as a model, is deleted. A lock tells it from one that another process is still writing.
     """
+    import filelock
+
     path = path.resolve()
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.draft")
-    draft.mkdir(parents=True)
+    draft, lock_file = (path.with_name(f".{path.name}.{end}") for end in ("unfinished", "lock"))
+    path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        yield draft
-        draft.replace(path)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        lock = filelock.FileLock(lock_file).acquire(timeout=0)
+    except filelock.Timeout:
+        raise NumfillError(f"{path}: another numfill is writing this folder") from None
+    with lock:
+        try:
+            shutil.rmtree(draft, ignore_errors=True)
+            draft.mkdir()
+            yield draft
+            draft.replace(path)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+            with suppress(OSError):  # Windows deletes it only as the lock is released.
+                lock_file.unlink()
 
 
 def remove_drafts(folder: Path) -> None:

@@ -57,17 +57,23 @@ class Format:
 
     def read_as(self, path: Traversable, schema: type[Content]) -> Content:
         """Read a file that no manifest vouches for, and check it against a dataclass."""
-        try:
-            return TypeAdapter(schema).validate_python(self.read(path))
-        except ValidationError as error:
-            first = error.errors()[0]
-            key = ".".join(map(str, first["loc"]))
-            raise DamagedError(path, f"`{key}`: {first['msg']}" if key else first["msg"]) from None
+        return checked(self.read(path), schema, path)
 
     def upgrade(self, content: Any, version: int) -> Any:
         for step in self.upgrades[version - 1 :]:
             content = step(content)
         return content
+
+
+def checked(content: object, schema: type[Content], path: Traversable) -> Content:
+    """Stored content as an instance of `schema`. `path` is the file that it came from."""
+    try:
+        return TypeAdapter(schema).validate_python(content)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"]))
+        cause = first["msg"].removeprefix("Value error, ")
+        raise DamagedError(path, f"`{key}`: {cause}" if key else cause) from None
 
 
 def newer_numfill(path: Traversable) -> NumfillError:

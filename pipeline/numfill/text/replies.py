@@ -15,11 +15,11 @@ _CURRENCY_AFTER_SIGN = regex.compile(r"(?<=[-−])\p{Sc}")
 _THOUGHTS = regex.compile(r"(?s)^.*</think>|<think>.*")
 # Words that announce an answer, with a number on the same line or the next.
 _CHAT_MARKER = regex.compile(
-    r"\b(?:answer\**\s*:|(?:answer|number|blank) (?:is|(?:would|should) be)\b)(?=[\s*:]*.*\d)",
+    r"\b(?:answer\**\s*:|(?:answer|number|blank) (?:is|(?:would|should) be)\b)(?=[\s*:]*.*\p{N})",
     regex.IGNORECASE,
 )
 # It may have a sign, a currency or a unit, but no word before it, as `**Step 1**` has.
-_NUMBER_IN_BOLD = regex.compile(r"\*\*([-\p{Sc}.]*\d[^*\s]*(?: [\w/¼-¾⅐-⅞]+){0,2})\*\*")
+_NUMBER_IN_BOLD = regex.compile(r"\*\*([-\p{Sc}.]*\p{N}[^*\s]*(?:\p{Zs}[\w/\p{N}]+){0,2})\*\*")
 _EMPHASIS = regex.compile(r"\*+|`|_{2,}")
 _WORDS_BESIDE_THE_BLANK = 2
 _FIRST_NUMBER = regex.compile(rf"{NUMBER_IN_TEXT} | (?P<fraction> -?[¼-¾⅐-⅞] )", regex.VERBOSE)
