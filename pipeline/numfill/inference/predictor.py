@@ -91,7 +91,8 @@ class Predictor:
         replies = []
         for (row, _), key in zip(rows, keys, strict=True):
             generation = generations.get(key, Generation("", cut=False))
-            answer = answer_in_reply(generation.text, worked=not self._settings.aligned)
+            worked = not self._settings.aligned
+            answer = answer_in_reply(generation.text, worked=worked, cut=generation.cut)
             scores = list(generation.scores)
             replies.append(Reply(row.id, generation.text, answer, generation.log_prob, scores))
             warnings["over_context_window"] += key not in generations

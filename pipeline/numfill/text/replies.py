@@ -29,6 +29,7 @@ _FURTHER_DIGITS = regex.compile(r"(?:[\p{Zs}'’,]|-(?=\d+/))\d|\p{Zs}?[¼-¾⅐
 _UNREADABLE_REST = regex.compile(
     r",(?:\d\d?|\d{4,})(?![\d,])|[eE][-+]?\d|[⁰¹²³⁴-⁹]|\s*[x\xd7*]\s*10[⁰¹²³⁴-⁹]| and \d+/\d"
 )
+_UNFINISHED_GROUP = regex.compile(r",\d\d?$")
 _LONGEST_NUMBER = 100
 
 
@@ -41,11 +42,14 @@ def worked_reply(working: str, answer: str) -> str:
     return f"{working}\nAnswer: {answer}".lstrip()
 
 
-def answer_in_reply(reply: str, *, worked: bool) -> str:
+def answer_in_reply(reply: str, *, worked: bool, cut: bool = False) -> str:
     """The first number after the last `Answer:`, or empty if there is none.
 
-    A worked reply without the marker has no answer: its numbers are only steps.
+    A worked reply without the marker has no answer: its numbers are only steps. In a reply that
+    the token limit has `cut`, a last `,5` is an unfinished group of thousands, and is left off.
     """
+    if cut:
+        reply = _UNFINISHED_GROUP.sub("", reply)
     *steps, ending = _MARKER.split(reply)
     if worked and not steps:
         return ""
