@@ -28,6 +28,7 @@ with atheris.instrument_imports(include=["numfill"]):
     from numfill.corpora.records import Headline
     from numfill.errors import NumfillError
     from numfill.shipped import locate
+    from numfill.text import calculations
     from numfill.text.quantities import quantities_in
     from numfill.text.replies import answer_in_chat_reply, answer_in_reply
     from numfill.text.solutions import final_number, working

@@ -21,7 +21,7 @@ SiteFile = Annotated[
 CancelFlag = Annotated[bool, typer.Option("--cancel", help="Cancel this command's Slurm jobs.")]
 Sheet = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="A workbook's sheet. By default, the first that has rows."),
+    typer.Option(metavar="NAME", help="A workbook's sheet. By default, the first that fits."),
 ]
 Encoding = Annotated[
     str | None,
