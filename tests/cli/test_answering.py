@@ -91,7 +91,7 @@ def test_bad_rows_can_be_skipped_and_keep_their_place(numfill, command):
     assert errors == [
         ("a", "rows.csv, row 2: the article ("),
         ("b", ""),
-        ("<c>", "rows.csv, row 4: only 2 cells "),
+        ("<c>", "rows.csv, row 4: only 2 of 3 c"),
         (3, "rows.csv, row 5: 4 cells under"),
     ]
     assert result.err.endswith("3 rows skipped\n")

@@ -112,6 +112,7 @@ def test_two_ways_to_match_are_refused(score):
         ("ID,Pred 1,11 2,12 5,13 9,14", {}, "`ID` is ignored"),
         ("doc_id,Pred x,11 y,12 z,13 z,14", {}, "`doc_id` is ignored"),
         ("11 12 13 14", {"id": "abcd"}, "the gold rows' ids, so they are ignored"),
+        ("Pred 11  12 13 14", {}, "row 3: this is empty, and is taken for spacing"),
         ("cloze,Pred Other~____,11 ,12 ,13 ,14", {}, "row 2: its headline is not"),
     ],
 )
@@ -152,6 +153,11 @@ def test_a_missing_answer_keeps_its_place(score, content):
 )
 def test_no_line_is_swallowed_to_make_the_count_fit(score, content, cause):
     assert cause in score(content, code=2)
+
+
+def test_answers_that_became_floats_are_pointed_out(score):
+    correct, _, _, log = score("Pred 11.0 12.0 9.0 14")
+    assert (correct, "2 answers are wrong only by a last `.0`" in log) == (1, True)
 
 
 def test_compare_takes_its_columns_after_the_files_name(numfill):

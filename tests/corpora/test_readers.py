@@ -117,7 +117,7 @@ BAD = {
     ),
     "shifted.csv": (
         b"news,cloze,calculation,ans\nA,____,6\nB,____,Copy(2),2\n",
-        "row 2: only 3 cells under 4 columns",
+        "row 2: only 3 of 4 cells",
     ),
     "formula.xlsx": (workbook([TABLE[0], ["A", "____", "", "=2+2"]]), "row 2: `ans` is a formula"),
     "binary.csv": (b"\x81\x8d\x90", "not a text file"),

@@ -134,15 +134,17 @@ def _grid_row(location: str, header: list[str], cells: Sequence[Any]) -> Row:
     if not any(filled):
         return Row(location, {})
     columns = list(zip(header, cells, strict=False))
-    counts = f"{len(cells)} cells under {len(header)} columns"
     if any(filled[len(header) :]):
         # The spare cells are numbered from 0, so that a skipped row is recorded whole.
         spare = [(str(index), cell) for index, cell in enumerate(cells[len(header) :])]
         advice = "Put quotes around a value that holds the delimiter."
-        return Row.of(location, columns + spare, f"{counts}. {advice}")
+        return Row.of(
+            location, columns + spare, f"{len(cells)} cells under {len(header)} columns. {advice}"
+        )
     if any(name.strip() for name in header[len(cells) :]):
         # Nothing shows which cell is missing, and every cell after it is under the wrong name.
-        return Row.of(location, columns, f"only {counts}. An empty cell still needs its delimiter.")
+        counts = f"only {len(cells)} of {len(header)} cells"
+        return Row.of(location, columns, f"{counts}. An empty cell still needs its delimiter.")
     return Row.of(location, columns)
 
 

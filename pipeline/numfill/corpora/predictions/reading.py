@@ -107,6 +107,10 @@ def _of_gold_count(file: DataFile, rows: list[Row], count: int) -> list[Row]:
     """An empty row is only spacing, unless the answers are too few without it."""
     filled = [row for row in rows if row.cells]
     if len(filled) == count:
+        if gap := next((row for row in rows[:count] if not row.cells), None):
+            log.warning(
+                "%s: this is empty, and is taken for spacing, not for an answer", gap.location
+            )
         return filled
     if len(rows) >= count and not any(row.cells for row in rows[count:]):
         return rows[:count]
@@ -119,6 +123,13 @@ def _warn_of_doubts(file: DataFile, rows: list[Row], answers: list[str], gold: G
         log.warning("%s: %d answers are not numbers, such as %.40r", file, len(invalid), invalid[0])
     if empty := answers.count(""):
         log.warning("%s: %d answers are empty, and count as wrong", file, empty)
+    pairs = zip(answers, gold.headlines, strict=True)
+    if floats := sum(answer == f"{right.answer}.0" for answer, right in pairs):
+        log.warning(
+            "%s: %d answers are wrong only by a last `.0`, as pandas adds to a column with a gap. "
+            "The score by value counts them as right.",
+            *(file, floats),
+        )
     for row, right in zip(rows, gold.headlines, strict=True):
         own = row.cells.get("maskedheadline") or row.cells.get("cloze")
         if own and letters_and_digits(str(own)) != letters_and_digits(right.masked_headline):
