@@ -102,6 +102,15 @@ def test_bad_rows_can_be_skipped_and_keep_their_place(numfill, command):
     assert "row &lt;c&gt;</small> rows.csv, row 4" in numfill(*arguments, "--format=html").out
 
 
+def test_a_malformed_line_of_json_lines_is_one_bad_row(numfill):
+    good = '{"news": "A fire hurt 4.", "headline": "Fire Hurts 4"}\n'
+    Path("rows.jsonl").write_text(good + good.replace("fire", '"fire') + good)
+    command = ["check", "rows.jsonl", "--ranker-only"]
+    assert "rows.jsonl, row 2: the JSON is malformed" in numfill(*command, code=2).err
+    lines = numfill(*command, "--skip-bad-rows").rows
+    assert [(line["id"], "error" in line) for line in lines] == [(0, False), (1, True), (2, False)]
+
+
 def test_a_skipped_row_is_not_a_checked_one(numfill):
     save("rows.json", [{"news": "", "headline": "Fire Hurts 4"}])
     assert numfill(

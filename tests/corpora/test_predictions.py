@@ -40,7 +40,16 @@ WRONG, ONE_RIGHT, SURE = ["99"] * 4, ["11", "9", "9", "9"], ["0.9"] * 4
 
 
 @pytest.mark.parametrize(
-    "name", ["model_pred", "yPred", "Predicted~Answer", "pred_t5", "llm_answer", "answer"]
+    "name",
+    [
+        "model_pred",
+        "yPred",
+        "Predicted~Answer",
+        "pred_seed1",
+        "predicted_count",
+        "llm_answer",
+        "answer",
+    ],
 )
 def test_the_gold_answers_beside_a_systems_are_not_scored(score, name):
     assert score(beside(f"ans,{name}", ANSWERS, ONE_RIGHT))[:2] == (1, name.replace("~", " "))
@@ -48,7 +57,7 @@ def test_the_gold_answers_beside_a_systems_are_not_scored(score, name):
 
 @pytest.mark.parametrize("answers", ["answer", "pred", "model_pred"])
 @pytest.mark.parametrize(
-    "detail", ["pred_confidence", "pred_prob", "PredScore", "prediction_time_s", "gold_answer"]
+    "detail", ["pred_certainty", "pred_prob", "PredScore", "prediction_time_s", "gold_answer"]
 )
 @pytest.mark.parametrize("given", [ANSWERS, ONE_RIGHT])
 def test_a_detail_of_a_prediction_is_never_scored(score, answers, detail, given):
@@ -61,9 +70,11 @@ def test_a_detail_of_a_prediction_is_never_scored(score, answers, detail, given)
     [
         (("ans", "gpt4"), ANSWERS),
         (("answer", "response"), ANSWERS),
+        (("ans", "output"), ONE_RIGHT),
+        (("ans", "text"), ANSWERS),
         (("pred_a", "pred_b"), ONE_RIGHT),
         (("pred", "base_pred"), ONE_RIGHT),
-        (("answer", "pred_odds"), ONE_RIGHT),
+        (("answer", "pred_b"), ONE_RIGHT),
     ],
 )
 def test_real_ambiguity_is_refused_until_a_column_is_named(score, names, first):
@@ -89,7 +100,7 @@ def test_it_always_says_what_it_used(score):
     assert "`ans` may be a copy of the gold answers" in score("ans 11 12 13 14")[3]
 
 
-@pytest.mark.parametrize("name", ["row_id", "exampleId", "idx", "Unnamed:~0", ""])
+@pytest.mark.parametrize("name", ["row_id", "questionid", "row_number", "idx", "Unnamed:~0", ""])
 def test_a_column_of_the_gold_rows_ids_is_used(score, name):
     assert score(f"{name},Pred 2,13 0,11 3,14 1,12")[:3] == (4, "Pred", name.replace("~", " "))
 
@@ -101,7 +112,7 @@ def test_ids_are_looked_up_in_the_gold_column_of_their_name(score):
 
 
 def test_two_ways_to_match_are_refused(score):
-    content = "index,row_id,Pred 0,3,14 1,2,13 2,1,12 3,0,11"
+    content = "index,row_id,Pred 1,3,14 0,2,13 2,1,12 3,0,11"
     assert "--id-column" in score(content, code=2)
     assert score(content, "--id-column=row_id")[0] == 4
 
@@ -111,6 +122,9 @@ def test_two_ways_to_match_are_refused(score):
     [
         ("ID,Pred 1,11 2,12 5,13 9,14", {}, "`ID` is ignored"),
         ("doc_id,Pred x,11 y,12 z,13 z,14", {}, "`doc_id` is ignored"),
+        (",row_id,Pred 0,3,11 1,1,12 2,4,13 3,2,14", {}, "`row_id` is ignored"),
+        ("story,Pred 3,11 1,12 0,13 2,14", {}, "`story` is ignored"),
+        (",Pred 0,11 1,12 2,13 3,14", {"id": [3, 2, 1, 0]}, "so they are ignored"),
         ("11 12 13 14", {"id": "abcd"}, "the gold rows' ids, so they are ignored"),
         ("Pred 11  12 13 14", {}, "row 3: this is empty, and is taken for spacing"),
         ("cloze,Pred Other~____,11 ,12 ,13 ,14", {}, "row 2: its headline is not"),
@@ -135,6 +149,13 @@ def test_matching_by_position_warns_of_what_it_ignores(score, content, gold_ids,
         "11 12 answer 14",
         "prediction~failed 12 13 14",
         "no~answer 12 13 14",
+        "no_answer 12 13 14",
+        "Sorry,~no~answer 12 13 14",
+        "[11,null,13,14]",
+        "Predictions id,Pred 0,11 1, 2,13 3,14",
+        "Results,~model~predictions id,Pred 0,11 1, 2,13 3,14",
+        workbook([["Predictions"], ["id", "Pred"], [0, 11], [1], [2, 13], [3, 14]]),
+        workbook([["Pred"], [11], [12], [13], [""]]),
     ],
     ids=lambda content: content[:20] if isinstance(content, str) else "xlsx",
 )
@@ -153,6 +174,16 @@ def test_a_missing_answer_keeps_its_place(score, content):
 )
 def test_no_line_is_swallowed_to_make_the_count_fit(score, content, cause):
     assert cause in score(content, code=2)
+
+
+def test_a_likely_column_warns_of_others_that_hold_numbers(score):
+    assert "`output` may hold answers too" in score(beside("output,pred_ms", ANSWERS, WRONG))[3]
+
+
+def test_a_system_that_is_nearly_perfect_is_not_taken_for_the_gold_column(numfill):
+    gold = save("gold.json", [headline(n, ans=str(n)) for n in range(100)])
+    rows = [{"ans": n, "model_answer": max(n, 2)} for n in range(100)]
+    assert numfill("score", save("a.json", rows), gold, "--json").rows[0]["correct"] == 98
 
 
 def test_answers_that_became_floats_are_pointed_out(score):

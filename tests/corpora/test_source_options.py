@@ -34,6 +34,12 @@ def test_a_mapped_column_that_is_missing_is_named(numfill, name):
     assert "has no column 'Number'. Its columns are 'Story #', 'Body'" in error
 
 
+def test_the_exact_name_tells_two_like_columns_apart(numfill):
+    Path("a.csv").write_bytes("news,headline,N %,N #\nŁ,____,50,4\n".encode("latin2"))
+    (row,) = numfill("read", "a.csv", "--map=answer=N #", "--encoding=Latin-2").rows
+    assert (row["news"], row["answer"]) == ("Ł", "4")
+
+
 def test_unknown_columns_get_advice(numfill):
     Path("own.csv").write_bytes(FORMS["own.csv"])
     assert "FILE#news=COLUMN" in numfill("read", "own.csv", code=2).err
@@ -60,7 +66,7 @@ def test_a_checked_file_keeps_its_own_column_names(numfill):
     ("encoding", "text"),
     [
         ("mac_roman", "Café “Zoë” paid £5"),
-        ("Latin2", "Łódź ma 5"),
+        ("latin2", "Łódź ma 5"),
         ("windows-1251", "Их 5"),
         ("shift_jis", "表に5つ"),
         ("utf-8", "\ufeffé 5"),

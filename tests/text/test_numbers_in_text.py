@@ -153,6 +153,12 @@ def test_a_reply_in_latex_is_read_whole_or_not_at_all(ending, answer):
         ("10²", ""),
         ("3 9/11", "3"),
         ("12 15", "12"),
+        ("25 100-year", "25"),
+        ("3 and a half", "3.5"),
+        ("3–2/5", "3.4"),
+        ("3  2 / 5", "3.4"),
+        ("2 / 5", "2/5"),
+        ("1.500.000", ""),
     ],
 )
 def test_a_number_that_goes_on_is_never_cut_short(reply, answer):

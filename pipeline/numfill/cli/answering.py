@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from numfill.corpora.date_column import required_date
+from numfill.corpora.fields import MAPPING_ADVICE
 from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.formats.pipes import on_disk
 from numfill.corpora.records import Question
@@ -99,7 +100,10 @@ def answer_all(
                     advance(len(batch))
 
         _write(answered(), list(columns), output)
-        total = _counted(len(waiting), "row"), _counted(counts["numbers"], "number")
+        row_count = len(waiting)
+    total = _counted(row_count, "row"), _counted(counts["numbers"], "number")
+    if counts["skipped"] == row_count:
+        log.warning("warning: no row was answered. %s", MAPPING_ADVICE)
     skipped = f", {_counted(counts['skipped'], 'row')} skipped" if counts["skipped"] else ""
     log.info("%s, %s, %d %s%s", *total, counts["flagged"], output.flag_word, skipped)
     return bool(counts["flagged"] or counts["skipped"])

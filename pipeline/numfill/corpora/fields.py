@@ -1,6 +1,6 @@
 """The fields that numfill reads, the columns that may hold each, and users' own column names."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -86,7 +86,13 @@ def with_mapped_columns(file: DataFile, rows: Iterator[Row]) -> Iterator[Row]:
             f"{file}: has no column {next(iter(missing.values()))!r}. "
             f"Its columns are {', '.join(map(repr, present)):.400}."
         )
-    return chain(waiting, rows)
+    return (_by_exact_names(row, file.columns.values()) for row in chain(waiting, rows))
+
+
+def _by_exact_names(row: Row, names: Collection[str]) -> Row:
+    """`Answer #` and `Answer %` share a key, but a user means the one that they typed."""
+    exact = Row.of(row.location, [pair for pair in row.columns if pair[0].strip() in names])
+    return replace(row, cells=row.cells | exact.cells) if exact.cells else row
 
 
 def _describe_mapping(file: DataFile) -> str:

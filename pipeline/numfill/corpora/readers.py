@@ -127,9 +127,8 @@ def _kind_and_rows(file: DataFile) -> tuple[str, Iterator[Row]]:
         if kind := _kind_of(row.cells):
             all_rows = chain(first_rows, rows)
             return kind, warning_of_bad_dates(all_rows) if kind == "headlines" else all_rows
-    raise NumfillError(
-        f"{first_rows[0].location}: expected the fields {_EXPECTED}. {MAPPING_ADVICE}"
-    )
+    fault = first_rows[0].fault or f"expected the fields {_EXPECTED}. {MAPPING_ADVICE}"
+    raise NumfillError(f"{first_rows[0].location}: {fault}")
 
 
 def _kind_of(columns: Collection[str]) -> str | None:

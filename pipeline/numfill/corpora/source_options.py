@@ -40,6 +40,8 @@ def with_options(path: Path, options: Iterable[str]) -> DataFile:
         if given.setdefault(key, value) != value:
             raise NumfillError(f"{path}: `{key}` is given twice, as {given[key]!r} and {value!r}")
     sheet, encoding = given.pop("sheet", None), given.pop("encoding", None)
+    # Python knows `latin-1`, but the others only without their hyphen.
+    encoding = encoding and encoding.lower().replace("latin-", "latin")
     try:
         io.TextIOWrapper(io.BytesIO(), encoding or "utf_8")
     except LookupError:

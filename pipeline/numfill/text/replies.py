@@ -19,16 +19,21 @@ _CHAT_MARKER = regex.compile(
     regex.IGNORECASE,
 )
 # It may have a sign, a currency or a unit, but no word before it, as `**Step 1**` has.
-_NUMBER_IN_BOLD = regex.compile(r"\*\*([-\p{Sc}.]*\p{N}[^*\s]*(?:\p{Zs}[\w/\p{N}]+){0,2})\*\*")
+_NUMBER_IN_BOLD = regex.compile(r"\*\*([-\p{Sc}.]*\p{N}[^*\s]*(?:\p{Zs}+[-\w/\p{N}]+){0,3})\*\*")
 _EMPHASIS = regex.compile(r"\*+|`|_{2,}")
 _WORDS_BESIDE_THE_BLANK = 2
 _FIRST_NUMBER = regex.compile(rf"{NUMBER_IN_TEXT} | (?P<fraction> -?[¼-¾⅐-⅞] )", regex.VERBOSE)
 # As in `3 2/5`, `3-2/5`, `3½`, `1 500`, `1'500` and `1,50,000`.
-_FURTHER_DIGITS = regex.compile(r"(?:[\p{Zs}'’,]|-(?=\d+/))\d|\p{Zs}?[¼-¾⅐-⅞]")
-# A decimal comma, a power, or a fraction after `and`.
-_UNREADABLE_REST = regex.compile(
-    r",(?:\d\d?|\d{4,})(?![\d,])|[eE][-+]?\d|[⁰¹²³⁴-⁹]|\s*[x\xd7*]\s*10[⁰¹²³⁴-⁹]| and \d+/\d"
+_FURTHER_DIGITS = regex.compile(
+    r"(?:[\p{Zs}'’,]|-(?=\d+/))\d++(?!-\p{L})|\p{Zs}?[¼-¾⅐-⅞]| and a (?:half|quarter)"
 )
+# A decimal comma, a second point, a power, or a fraction that is set off in some other way.
+_UNREADABLE_REST = regex.compile(
+    r",(?:\d\d?|\d{4,})(?![\d,])|\.\d|[eE][-+]?\d|(?:\s*[x\xd7*]\s*10)?[⁰¹²³⁴-⁹]| and \d+/\d"
+)
+# Spaces and dashes within a fraction, as in `3–2/5`, `3  2/5` and `2 / 5`.
+_LOOSE_SLASH = regex.compile(r"(?<=\d) ?[/\u2044] ?(?=\d)")
+_BEFORE_A_FRACTION = regex.compile(r"(?<=\d)(?: ++|–)(?=\d++/\d)")
 _UNFINISHED_GROUP = regex.compile(r",\d\d?$")
 _LONGEST_NUMBER = 100
 
@@ -63,6 +68,7 @@ def answer_in_reply(reply: str, *, worked: bool, cut: bool = False) -> str:
 
 def _first_number(text: str) -> str:
     """A number that goes on after its first digits, such as `3 2/5`, is never cut short."""
+    text = _BEFORE_A_FRACTION.sub(" ", _LOOSE_SLASH.sub("/", text))
     first = _FIRST_NUMBER.search(text)
     if first is None or _UNREADABLE_REST.match(text, first.end()):
         return ""

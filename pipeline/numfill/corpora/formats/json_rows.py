@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -13,11 +14,24 @@ from numfill.corpora.formats.decoding import read_text
 from numfill.errors import NumfillError
 
 _SPACE = regex.compile(r"\s*+")
-# An array of objects, an empty array or an object. A CSV may also start with `[`, as in a title.
-_JSON_PREFIX = regex.compile(r'\s*+(?:\[\s*+(?:[{\]]|$)|\{\s*+["}])')
+# An array of objects or of bare values, an empty array, or an object. A CSV may also start with
+# `[`, as in a title.
+_JSON_PREFIX = regex.compile(
+    r'\s*+(?:\[\s*+(?:[{\]]|$|(?:[-\d.]++|null|"[^"]*+")\s*+(?:,|\]\s*+$))|\{\s*+["}])'
+)
+# Each whole line of JSON Lines starts an object. Those of indented JSON do not.
+_LINE_WITHOUT_AN_OBJECT = regex.compile(r"(?m)^[^\S\n]*+[^{\s]")
 # Decimals stay text, so that 37.50 keeps its zero. NaN and Infinity count as missing.
 _JSON = json.JSONDecoder(parse_float=str, parse_constant=lambda _: None, strict=False)
 _CHUNK_CHARACTERS = 1 << 22
+
+
+@dataclass(frozen=True)
+class BadLine:
+    """A line of JSON Lines that is malformed. The lines after it may still be good."""
+
+    text: str
+    fault: str
 
 
 class _CannotStream(Exception):
@@ -74,10 +88,16 @@ def _stream_rows(file: DataFile) -> Iterator[Any]:
 def _load_rows(file: DataFile) -> Iterator[Any]:
     text = read_text(file)
     position = _skip_space(text, 0)
+    is_json_lines = not _LINE_WITHOUT_AN_OBJECT.search(text)
     while position < len(text):
         try:
             value, end = _JSON.raw_decode(text, position)
         except json.JSONDecodeError as error:
+            # A last line that has no line break may be where the file was cut off.
+            if is_json_lines and (end := text.find("\n", position)) >= 0:
+                yield BadLine(text[position:end], f"the JSON is malformed ({error})")
+                position = _skip_space(text, end)
+                continue
             raise NumfillError(
                 f"{file}, line {error.lineno}, column {error.colno}: the JSON is cut off or "
                 f"malformed ({error.msg})"

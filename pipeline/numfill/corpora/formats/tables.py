@@ -3,13 +3,13 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.formats.decoding import TextLines
 from numfill.corpora.formats.delimited import delimited_rows, possible_splits
-from numfill.corpora.formats.json_rows import json_rows, starts_like_json
+from numfill.corpora.formats.json_rows import BadLine, json_rows, starts_like_json
 from numfill.corpora.formats.rows import Row
 from numfill.corpora.formats.workbooks import Workbook
 from numfill.errors import NumfillError
@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 
 # A title or notes may come before the header, which is looked for in this many rows.
 _HEADER_SEARCH_ROWS = 30
+_SHEET_ADVICE = "To choose a sheet, add --sheet NAME, or write FILE#NAME"
 _PREFIX_BYTES = 1024
 _PARQUET_MAGIC = b"PAR1"
 _XLSX_MAGIC = b"PK\x03\x04"
@@ -35,12 +36,15 @@ class NoHeaderError(NumfillError):
 class Layout:
     """The table that a caller wants."""
 
-    # Says whether a row with these texts is the table's header.
-    is_header: Callable[[Sequence[str]], bool]
+    # Says whether a row with these texts is the table's header. If it gives a number, the row with
+    # the highest is taken.
+    is_header: Callable[[Sequence[str]], int]
     # Describes those columns, for a message.
     expected: str
     # Says whether a line of text is data. A header is never looked for below one.
     is_data: Callable[[str], bool] = lambda _: False
+    # Nor is it looked for below a row to which `is_header` gives this much.
+    top_rank: int = 1
     # If true, an empty row is given as one with no cells. Otherwise it is passed over.
     keeps_empty_rows: bool = False
 
@@ -83,50 +87,70 @@ def _workbook_rows(file: DataFile, layout: Layout) -> Iterator[Row]:
     """One sheet is read, since two may well be a training set and a test set."""
     book = Workbook(file)
     titles = book.visible if file.sheet is None else [book.find(file.sheet)]
+    has_header = False
     for title in titles:
         is_only_sheet = len(book.visible + book.hidden) == 1
         origin = str(file) if is_only_sheet else f"{file}, sheet {title!r}"
-        if rows := _rows_under_header(origin, book.rows(title), layout):
+        found = _rows_under_header(origin, book.rows(title), layout)
+        has_header |= found is not None
+        rows = list(found or ())
+        if any(row.cells for row in rows):
             if unread := [other for other in titles if other != title and book.has_values(other)]:
                 log.warning(
-                    "warning: %s: read the sheet %r, and not %s. To choose one, write %s#SHEET",
-                    *(file, title, ", ".join(map(repr, unread)), file.path),
+                    "warning: %s: read the sheet %r, and not %s. %s",
+                    *(file, title, ", ".join(map(repr, unread)), _SHEET_ADVICE),
                 )
-            return rows
+            return iter(rows)
+    if has_header:
+        return iter(())
     message = f"{file}: found no header row with {layout.expected}"
     if book.hidden and file.sheet is None:
-        message += f"\nA hidden sheet is read only if named, as in {file.path}#{book.hidden[0]}"
+        message += f"\nThe sheet {book.hidden[0]!r} is hidden, and so was not read. {_SHEET_ADVICE}"
     raise NumfillError(message)
 
 
 def _find_delimiter(first_lines: list[str], layout: Layout) -> str | None:
     """The delimiter that makes one of the first lines a header."""
+    best, best_rank = None, 0
     for line in first_lines:
         for delimiter, cells in possible_splits(line.removesuffix("\n")):
-            if layout.is_header(cells):
-                return delimiter
-        if layout.is_data(line):
+            if (rank := layout.is_header(cells)) > best_rank:
+                best, best_rank = delimiter, rank
+        if best_rank == layout.top_rank or layout.is_data(line):
             break
-    return None
+    return best
 
 
 def _object_rows(file: DataFile, objects: Iterable[Any]) -> Iterator[Row]:
     """A bare value, as in `["5", "7"]`, becomes the cell `value`."""
     for number, item in enumerate(objects, start=1):
-        columns = list(item.items()) if isinstance(item, Mapping) else [("value", item)]
-        yield Row.of(f"{file}, row {number}", columns)
+        location = f"{file}, row {number}"
+        if isinstance(item, BadLine):
+            yield Row(location, {"line": item.text}, item.fault)
+        else:
+            yield Row.of(
+                location, [*item.items()] if isinstance(item, Mapping) else [("value", item)]
+            )
 
 
 def _rows_under_header(
     origin: str, grid: Iterable[Sequence[Any]], layout: Layout
 ) -> Iterator[Row] | None:
     """A grid is rows of cells that have no names yet. It gives None if it has no header."""
-    numbered = enumerate(grid, start=1)
-    for _, first_cells in islice(numbered, _HEADER_SEARCH_ROWS):
-        header = ["" if cell is None else str(cell) for cell in first_cells]
-        if layout.is_header(header):
-            return (_grid_row(f"{origin}, row {n}", header, cells) for n, cells in numbered)
-    return None
+    remaining = iter(grid)
+    first_rows = []
+    header, best_rank, rows_above = [], 0, 0
+    for number, first_cells in enumerate(islice(remaining, _HEADER_SEARCH_ROWS), start=1):
+        first_rows.append(first_cells)
+        texts = ["" if cell is None else str(cell) for cell in first_cells]
+        if (rank := layout.is_header(texts)) > best_rank:
+            header, best_rank, rows_above = texts, rank, number
+        if best_rank == layout.top_rank or layout.is_data(" ".join(texts)):
+            break
+    if not best_rank:
+        return None
+    numbered = enumerate(chain(first_rows[rows_above:], remaining), start=rows_above + 1)
+    return (_grid_row(f"{origin}, row {number}", header, cells) for number, cells in numbered)
 
 
 def _grid_row(location: str, header: list[str], cells: Sequence[Any]) -> Row:

@@ -6,11 +6,13 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
+from itertools import zip_longest
 from typing import Any
 
 import regex
 
 from numfill.corpora.formats.data_file import DataFile
+from numfill.corpora.formats.rows import column_key
 from numfill.errors import NumfillError
 
 # Number formats such as `#,##0`, `0.00` and `00`, which show 1,500, 37.50 and 09.
@@ -46,11 +48,11 @@ class Workbook:
         self.hidden: list[str] = [each.title for each in sheets if each.sheet_state != "visible"]
 
     def find(self, name: str) -> str:
-        """The title of the sheet with this name. Spreadsheets ignore a name's case."""
+        """The title of the sheet with this name. As for a column, case and signs need not match."""
         titles = self.visible + self.hidden
-        for title in titles:
-            if title.strip().casefold() == name.strip().casefold():
-                return title
+        alike = [title for title in titles if column_key(title) == column_key(name)]
+        if name in titles or len(alike) == 1:
+            return name if name in titles else alike[0]
         listed = ", ".join(map(repr, titles))
         raise NumfillError(f"{self._file}: has no sheet named {name!r}. Its sheets are {listed}.")
 
@@ -69,12 +71,13 @@ class Workbook:
             if not columns:
                 return []
             sheet = self._as_shown[title]
-            shown = sheet.iter_rows(min_row=1, max_row=len(typed), max_col=columns[-1] + 1)
+            last_row = max(number for number, filled in enumerate(typed, start=1) if filled)
+            shown = sheet.iter_rows(min_row=1, max_row=last_row, max_col=columns[-1] + 1)
             return [
                 [self._value(cells[at], filled[at]) if at in filled else None for at in columns]
                 if filled
                 else ()
-                for filled, cells in zip(typed, shown, strict=True)
+                for filled, cells in zip_longest(typed, shown)
             ]
 
     def _typed_rows(self, title: str) -> Iterator[Sequence[Any]]:
@@ -101,7 +104,7 @@ class Workbook:
 
 
 def _filled_cells(rows: Iterator[Sequence[Any]]) -> list[dict[int, Any]]:
-    """Each row's values by their column's index, up to the last row that has any."""
+    """Each row's values by their column's index."""
     filled: list[dict[int, Any]] = []
     columns: set[int] = set()
     for row in rows:
@@ -111,8 +114,6 @@ def _filled_cells(rows: Iterator[Sequence[Any]]) -> list[dict[int, Any]]:
             cells = {at: value for at, value in enumerate(row) if value is not None}
             columns.update(cells)
         filled.append(cells)
-    while filled and not filled[-1]:
-        filled.pop()
     return filled
 
 

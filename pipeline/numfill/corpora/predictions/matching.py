@@ -8,7 +8,7 @@ from typing import NamedTuple
 from numfill.corpora.cells import id_cell
 from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.formats.rows import Row, column_key
-from numfill.corpora.predictions.columns import may_hold_ids, may_hold_positions
+from numfill.corpora.predictions.names import may_hold_ids, may_hold_positions, role_of
 from numfill.corpora.readers import read_gold_rows, refuse_repeated_ids
 from numfill.corpora.records import Headline
 from numfill.errors import NumfillError
@@ -36,7 +36,7 @@ def in_gold_order(
     if name := next((name for name in names if column_key(name) == key), None):
         if matched := _by_declared_id(file, name, rows, gold):
             return matched, name
-    elif found := _by_other_ids(file, list(filter(may_hold_ids, names)), rows, gold):
+    elif found := _by_other_ids(file, names, rows, gold):
         return found
     elif any(row.has_own_id for row in gold.headlines):
         log.warning("warning: %s: no column matches the gold rows' ids, so they are ignored", file)
@@ -56,25 +56,38 @@ def _by_declared_id(file: DataFile, name: str, rows: list[Row], gold: Gold) -> l
         return [rows[index] for index in order]
     # A submission's IDs rise with gaps. If the gold rows have no IDs, their order is the only link.
     rising = all(map(str.isdecimal, ids)) and ids == sorted(ids, key=Decimal)
-    if rising and gold_ids == _positions(rows) and not any(h.has_own_id for h in gold.headlines):
+    has_gold_ids = gold_ids != _positions(rows) or any(row.has_own_id for row in gold.headlines)
+    if rising and not has_gold_ids:
         log.warning("warning: %s: `%s` is ignored, since the gold rows have no ids", file, name)
         return None
     refuse_repeated_ids("the gold file", gold_ids)
     known = set(ids)
     missing = next(row_id for row_id in gold_ids if row_id not in known)
-    raise NumfillError(f"{file}: no answer for the gold row with id {missing}")
+    advice = "" if has_gold_ids else ". If the gold file has a column of ids, name it: GOLD#id=NAME"
+    raise NumfillError(f"{file}: no answer for the gold row with id {missing}{advice}")
 
 
 def _by_other_ids(
-    file: DataFile, names: list[str], rows: list[Row], gold: Gold
+    file: DataFile, names: Collection[str], rows: list[Row], gold: Gold
 ) -> tuple[list[Row], str] | None:
     """A column such as `row_id` is used if it holds exactly the gold rows' ids."""
     orders: dict[tuple[int, ...], str] = {}
+    ignored, positions = [], _positions(rows)
     for name in names:
+        if not may_hold_ids(name) and role_of(name) != "unknown":
+            continue
         ids = _ids_in(name, rows)
-        for gold_ids in [_gold_ids(name, gold), *[_positions(rows)] * may_hold_positions(name)]:
-            if order := _order(ids, gold_ids):
-                orders.setdefault(order, name)
+        if may_hold_positions(name) and ids == positions and not _gold_has(name, gold):
+            continue  # pandas numbers every table like this, so it says nothing.
+        targets = [_gold_ids(name, gold)]
+        if may_hold_positions(name) and not _gold_has(name, gold):
+            targets.append(positions)
+        found = [order for target in targets if (order := _order(ids, target))]
+        if may_hold_ids(name):
+            ignored.append(name)
+            orders |= dict.fromkeys(found, name)
+        elif found and ids != targets[0]:
+            ignored.append(name)  # It may hold ids, or as well a rank.
     if len(orders) > 1:
         raise NumfillError(
             f"{file}: its rows match the gold rows in more than one way, by "
@@ -82,21 +95,24 @@ def _by_other_ids(
         )
     for order, name in orders.items():
         return [rows[index] for index in order], name
-    if names:
+    if ignored:
         log.warning(
-            "warning: %s: %s is ignored, since it does not hold the gold rows' ids. "
-            "To match by a column, name it %s",
-            *(file, _listed(names), _ADVICE),
+            "warning: %s: %s is ignored, and the rows are matched by position. If it holds ids, "
+            "name it %s",
+            *(file, _listed(ignored), _ADVICE),
         )
     return None
 
 
 def _gold_ids(name: str, gold: Gold) -> list[str]:
     """A gold column of the same name comes first, since both files may call their ids that."""
-    key = column_key(name)
-    if key != "id" and gold.rows and all(key in row.cells for row in gold.rows):
+    if column_key(name) != "id" and _gold_has(name, gold):
         return _ids_in(name, gold.rows)
     return [str(row.id) for row in gold.headlines]
+
+
+def _gold_has(name: str, gold: Gold) -> bool:
+    return bool(gold.rows) and all(column_key(name) in row.cells for row in gold.rows)
 
 
 def _ids_in(name: str, rows: Sequence[Row]) -> list[str]:
@@ -104,8 +120,10 @@ def _ids_in(name: str, rows: Sequence[Row]) -> list[str]:
     key, ids = column_key(name), []
     for row in rows:
         value = next((value for each, value in row.columns if column_key(each) == key), None)
-        is_plain = isinstance(value, str | int | float) and not isinstance(value, bool)
-        ids.append(str(id_cell(Row(row.location, {"id": value if is_plain else None}))))
+        try:
+            ids.append(str(id_cell(Row(row.location, {"id": value}))))
+        except NumfillError:  # Most columns hold no ids, and a bad cell in those does no harm.
+            ids.append("")
     return ids
 
 

@@ -12,8 +12,9 @@ from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.formats.decoding import read_text
 from numfill.corpora.formats.rows import Row, column_key
 from numfill.corpora.formats.tables import Layout, NoHeaderError, read_rows
-from numfill.corpora.predictions.columns import ANSWER_COLUMNS, answer_column, role_of
+from numfill.corpora.predictions.columns import ANSWER_COLUMNS, answer_column
 from numfill.corpora.predictions.matching import Gold, in_gold_order
+from numfill.corpora.predictions.names import TOP_HEADER_RANK, header_rank
 from numfill.errors import NumfillError
 from numfill.text.numerals import is_answer
 from numfill.text.sentences import letters_and_digits
@@ -60,16 +61,13 @@ def read_predictions(file: DataFile, gold: Gold) -> SystemAnswers:
 def _rows(file: DataFile, count: int) -> list[Row]:
     named = file.columns.get("answer")
 
-    def is_header(names: Sequence[str]) -> bool:
-        if named:
-            return column_key(named) in map(column_key, names)
-        # A line such as `prediction failed` is a system's excuse, and no header.
-        if len(names) == 1 and " " in names[0].strip():
-            return role_of(names[0]) == "prediction"
-        return any(role_of(name) not in ("detail", "unknown") for name in names)
+    def rank(names: Sequence[str]) -> int:
+        return column_key(named) in map(column_key, names) if named else header_rank(names)
 
     expected = f"`{named}`" if named else f"{ANSWER_COLUMNS}. Name the answers with --column NAME"
-    layout = Layout(is_header, expected, _is_a_number, keeps_empty_rows=True)
+    layout = Layout(
+        rank, expected, _is_a_number, 1 if named else TOP_HEADER_RANK, keeps_empty_rows=True
+    )
     try:
         return list(with_mapped_columns(file, read_rows(file, layout)))
     except NoHeaderError:
@@ -105,6 +103,8 @@ def _plain_lines(file: DataFile, count: int) -> list[Row]:
 
 def _of_gold_count(file: DataFile, rows: list[Row], count: int) -> list[Row]:
     """An empty row is only spacing, unless the answers are too few without it."""
+    if faulty := next((row for row in rows if row.fault), None):
+        raise NumfillError(f"{faulty.location}: {faulty.fault}")
     filled = [row for row in rows if row.cells]
     if len(filled) == count:
         if gap := next((row for row in rows[:count] if not row.cells), None):
