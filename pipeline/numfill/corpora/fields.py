@@ -59,7 +59,7 @@ def read_fields(file: DataFile, layout: Layout) -> Iterator[Row]:
         for keys in _FIELDS[field]
     }
 
-    def is_header(names: Sequence[str]) -> bool:
+    def is_header(names: Sequence[str]) -> int:
         keys = set(map(column_key, names))
         mapped = [key for key, source in sources.items() if source in keys]
         return bool(mapped) and layout.is_header([*keys.difference(sources.values()), *sources])
