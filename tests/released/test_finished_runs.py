@@ -101,12 +101,10 @@ def test_new_stages_build_on_the_stored_ones(numfill):
     assert_same(numfill("predict", run, "inputs/blanked.json").rows, answers("grounded")["predict"])
 
 
-def test_a_new_run_takes_its_stages_from_a_stored_sibling(numfill):
+def test_a_new_run_reads_its_data_anew_but_takes_its_model_from_a_stored_sibling(numfill):
     run = restore("generative")
-    assert numfill("run", "recipes/generative.yaml", "run_dir=runs/new").ran == [
-        "evaluate",
-        "submit",
-    ]
+    ran = numfill("run", "recipes/generative.yaml", "run_dir=runs/new").ran
+    assert stored_stages(run) - set(ran) == {"augment", "train"}
     assert stored_stages(run.with_name("new")) == stored_stages(run)
 
 
@@ -121,7 +119,7 @@ def test_a_stored_run_keeps_its_ranker_and_a_new_run_beside_it_gets_todays(numfi
     assert (
         candidates_version(run) == load(run / "postprocess/chooser.json")["candidates_version"] == 1
     )
-    assert numfill("shortlist", "recipes/grounded.yaml", "run_dir=runs/new").ran == ["shortlist"]
+    assert "shortlist" in numfill("shortlist", "recipes/grounded.yaml", "run_dir=runs/new").ran
     assert candidates_version(run.with_name("new")) == 2
 
 

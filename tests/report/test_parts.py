@@ -1,7 +1,8 @@
 import pytest
 
 from numfill.corpora.records import Headline
-from numfill.report.parts import count_parts, describe_gain, score_parts
+from numfill.report.parts import PartCounts, count_parts, describe_gain, score_parts
+from numfill.storage.versioning import checked
 from support.files import RUN, load, manifest
 
 ROWS = [Headline(index, "", "____", answer="1") for index in range(10)]
@@ -17,7 +18,8 @@ ROWS = [Headline(index, "", "____", answer="1") for index in range(10)]
 )
 def test_a_model_is_judged_against_the_best_that_the_run_has_without_it(final, message):
     by_part = {"ranker": "0000000000", "reranker": "1110000000", "model": "0000000001"}
-    scores = score_parts(count_parts(ROWS, final, by_part), len(ROWS))
+    counts = checked(count_parts(ROWS, final, by_part), PartCounts, RUN)
+    scores = score_parts(counts, len(ROWS))
     assert [part["correct"] for part in scores["parts"].values()] == [0, 3, 1]
     assert describe_gain(scores["model_gain"]).startswith(message)
 
