@@ -19,6 +19,7 @@ from huggingface_hub import constants as hub_constants
 from numfill.corpora import public
 from numfill.corpora.downloads import download
 from support.files import SAMPLE, headline, lines, load
+from support.hub import hub_environment
 
 GSM8K = "740312add88f781978c0658806c59bc2815b9866"
 METAMATH = "aa4f34d3d2d3231299b5b03d9b3e5a20da45aa18"
@@ -226,6 +227,14 @@ def test_a_hub_id_is_read_through_datasets_and_kept(numfill, mirror, tmp_path):
 
 def test_fetching_a_recipe_gives_its_models_weights(numfill):
     assert (Path(numfill("fetch", "demo").out.splitlines()[0]) / "model.safetensors").is_file()
+
+
+def test_fetching_fails_if_the_hub_leaves_the_weights_out(tiny_t5, serve):
+    environment = os.environ | hub_environment(serve, "me/tiny", tiny_t5, lists_files=False)
+    command = [sys.executable, "-m", "numfill", "fetch", "demo", "model.name=me/tiny"]
+    result = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert result.returncode == 2
+    assert "me/tiny: its weights were not downloaded" in result.stderr
 
 
 def test_offline_mode_is_named_as_the_reason(numfill, mirror, monkeypatch):

@@ -1,5 +1,6 @@
 """A first download, a sweep and an export each survive a kill and a full disk."""
 
+import hashlib
 import signal
 from pathlib import Path
 
@@ -27,9 +28,12 @@ def test_the_first_download_of_the_rerankers_model(numfill, tiny_masked, serve, 
     for name, value in hub_environment(serve, "me/tiny", tiny_masked).items():
         monkeypatch.setenv(name, value)
     command = ["rerank", "quick", *data, "model.name=me/tiny"]
-    for where in ((r"\.incomplete", 3), (r"int8.*draft", 1)):
-        for fault in FAULTS:
-            strike(command, fault, *where, fresh=True)
+    # The Hub's client opens a file that is named for the weights' digest, and then renames it.
+    weights = hashlib.sha256((tiny_masked / "model.safetensors").read_bytes()).hexdigest()
+    strike(command, "full disk", rf"{weights}.*\.incomplete", 0, fresh=True)
+    strike(command, "kill", rf"{weights}.*\.incomplete", 1, fresh=True)
+    for fault in FAULTS:
+        strike(command, fault, r"int8.*draft", 1, fresh=True)
     code, log = run_with_fault(command, None, "", fresh=True)
     assert code == 0, log
     ours, calm = (manifest("rerank", run)["outputs"] for run in ("runs/quick", "runs/calm"))

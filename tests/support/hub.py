@@ -10,7 +10,7 @@ from support.files import files_in
 COMMIT = "a" * 40
 
 
-def hub_environment(serve, repo, folder):
+def hub_environment(serve, repo, folder, *, lists_files=True):
     """Serve the folder's files, and return the variables that point a new process at them."""
     files = files_in(folder)
     listing = [{"type": "file", "path": n, "size": len(c), "oid": COMMIT} for n, c in files.items()]
@@ -19,10 +19,10 @@ def hub_environment(serve, repo, folder):
         f"/{repo}/resolve/{revision}/{name}": content
         for revision in ("main", COMMIT)
         for name, content in files.items()
-    } | {
-        f"/api/models/{repo}/revision/{COMMIT}": json.dumps(info).encode(),
-        f"/api/models/{repo}/tree/{COMMIT}": json.dumps(listing).encode(),
     }
+    if lists_files:
+        pages[f"/api/models/{repo}/revision/{COMMIT}"] = json.dumps(info).encode()
+        pages[f"/api/models/{repo}/tree/{COMMIT}"] = json.dumps(listing).encode()
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):

@@ -89,9 +89,11 @@ class ModelSource:
         except Exception as error:  # The Hub client passes on its HTTP library's errors.
             raise HubError(self.location, error) from error
 
+    def weight_patterns(self) -> list[str]:
+        return ["*.safetensors", *(["pytorch_model*.bin"] if self.settings.allow_pickle else [])]
+
     def _patterns(self) -> list[str]:
-        pickles = ["pytorch_model*.bin"] if self.settings.allow_pickle else []
-        return [*_CONFIG_AND_TOKENIZER_FILES, "*.safetensors", *pickles]
+        return [*_CONFIG_AND_TOKENIZER_FILES, *self.weight_patterns()]
 
 
 def find_model(settings: ModelSettings) -> ModelSource:

@@ -7,6 +7,7 @@ from numfill.corpora.downloads import download, download_missing
 from numfill.corpora.public import public_files
 from numfill.corpora.sources import source_file
 from numfill.discovery.labelling import local_classifier_model
+from numfill.errors import NumfillError
 from numfill.models.source import ModelSource, find_model
 from numfill.qnli.settings import QnliRecipe
 from numfill.qnli.splits import sources_of
@@ -37,8 +38,20 @@ def _fetch(sources: list[str], find_models: Callable[[], list[ModelSource]]) -> 
     earlier downloads are done.
     """
     download_missing(sources)
-    yield from (model.download() for model in find_models())
+    yield from map(_fetch_model, find_models())
     yield from (source_file(source).path for source in sources)
+
+
+def _fetch_model(model: ModelSource) -> Path:
+    folder = model.download()
+    # If the Hub does not list a model's files, its client returns what the cache has, without a
+    # word. That may be the config alone, which a job would find out only after its wait.
+    if model.commit and not any(any(folder.glob(name)) for name in model.weight_patterns()):
+        raise NumfillError(
+            f"{model.location}: its weights were not downloaded. Try again where the Hub can be "
+            "reached. If it has only a pickle, pytorch_model.bin, it needs model.allow_pickle=true."
+        )
+    return folder
 
 
 def models_of(recipe: Recipe) -> list[ModelSource]:
