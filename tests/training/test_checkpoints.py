@@ -1,3 +1,4 @@
+import logging
 from pathlib import Path
 from statistics import fmean
 
@@ -54,6 +55,12 @@ def test_resuming_gives_an_unbroken_runs_model(numfill, interrupted, damage, res
     assert "step 7," in log
     numfill(*command, "run_dir=unbroken")
     assert manifest("train")["outputs"] == manifest("train", "unbroken")["outputs"]
+
+
+def test_resuming_does_not_call_tied_weights_missing(numfill, interrupted, caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("transformers"), "propagate", True)
+    assert "resuming from" in numfill(*interrupted[0]).err
+    assert "missing keys" not in caplog.text
 
 
 def test_the_log_is_the_same_when_a_stop_falls_between_two_of_its_lines(

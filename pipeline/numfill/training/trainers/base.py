@@ -124,6 +124,13 @@ class BaseTrainer(transformers.Trainer, ABC):
         on_this_rank = torch.stack([batch["labels"].ne(IGNORED).sum() for batch in batches]).sum()
         return batches, self.accelerator.gather(on_this_rank.to(device)).sum()
 
+    def _issue_warnings_after_load(self, load_result: Any) -> None:
+        """A checkpoint has a tied weight under one name. Trainer would call the others missing."""
+        weights = cast(Any, self.model).state_dict(keep_vars=True)
+        loaded = {id(weights[name]) for name in weights.keys() - load_result.missing_keys}
+        missing = [name for name in load_result.missing_keys if id(weights[name]) not in loaded]
+        super()._issue_warnings_after_load(load_result._replace(missing_keys=missing))
+
     def save_model(self, *args: Any, **kwargs: Any) -> None:
         """Trainer calls this for each checkpoint. DeepSpeed's files already hold the weights."""
         if not self.is_deepspeed_enabled:
