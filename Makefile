@@ -20,7 +20,7 @@ unexport RECIPE SET SITE
 ON_RECIPE = printf '%s' "$$NUMFILL_SET" | xargs $(BIN)/numfill $(1) "$$NUMFILL_RECIPE"
 
 .DEFAULT_GOAL := help
-.PHONY: help install install-cluster test-gpu demo run status fetch plan slurm test test-slow test-cluster test-all test-oldest lint bench bench-fill builtin $(STAGES)
+.PHONY: help install install-cluster test-gpu demo run status fetch plan slurm test test-slow test-slow-cli test-slow-rest test-cluster test-all test-oldest lint bench bench-fill builtin $(STAGES)
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-16s %s\n", $$1, $$2}' Makefile
@@ -61,8 +61,14 @@ test: $(INSTALLED) ## Run the tests, except the slow ones
 
 test-all: test test-slow test-cluster ## Run every test
 
-test-slow: $(INSTALLED)
-	$(BIN)/pytest -m slow --ignore tests/cluster
+# It has two halves, so that they can run side by side.
+test-slow: test-slow-cli test-slow-rest
+
+test-slow-cli: $(INSTALLED)
+	$(BIN)/pytest -m slow tests/cli
+
+test-slow-rest: $(INSTALLED)
+	$(BIN)/pytest -m slow --ignore tests/cluster --ignore tests/cli
 
 test-cluster: $(CLUSTER)/.installed
 	$(CLUSTER)/bin/pytest tests/cluster

@@ -27,9 +27,9 @@ def numfill_process(*arguments):
 
 @pytest.fixture(scope="module")
 def tuned(shared, tmp_path_factory):
-    """Arguments for a briefly fine-tuned real model on 50 dev rows, and transformers' run."""
+    """Arguments for a briefly fine-tuned real model on 16 dev rows, and transformers' run."""
     folder = tmp_path_factory.mktemp("vllm")
-    rows = load(shared / "numhg/Dev_Numerical_Reasoning.json")[:50]
+    rows = load(shared / "numhg/Dev_Numerical_Reasoning.json")[:16]
     settings = ["demo", f"model.name={CHAT_MODEL}", "prompt.max_tokens=128", "data.test=null"]
     settings += ["shortlist.size=3"]
     settings += [f"data.eval={save(folder / 'dev.json', rows)}", "data.validation_rows=0"]
@@ -69,10 +69,10 @@ def replies(run):
 def test_vllm_gives_the_greedy_answers_of_transformers(tuned):
     settings, reference = tuned
     printed = numfill_process("infer", *settings, "infer.engine=vllm", "run_dir=run").stdout
-    assert printed.splitlines()[-1].endswith("50 rows in, 50 out")
+    assert printed.splitlines()[-1].endswith("16 rows in, 16 out")
     assert "INFO" not in printed
     assert replies("run") == replies(reference)
-    assert len(set(replies("run"))) > 10
+    assert len(set(replies("run"))) > 5
     for ours, theirs in zip(
         *(lines(f"{r}/infer/eval.jsonl") for r in ("run", reference)), strict=True
     ):

@@ -62,7 +62,9 @@ def shrink(name, folder):
 
     family = family_of(name)
     torch.manual_seed(0)
-    config = transformers.AutoConfig.from_pretrained(name, **_SMALL[name])
+    # By its name alone, transformers would look `main` up again, and may move the cache's commit.
+    pinned = source_of(name).pretrained_arguments()
+    config = transformers.AutoConfig.from_pretrained(**pinned, **_SMALL[name])
     family.model_class.from_config(config, dtype=torch.float32).save_pretrained(folder)
     family.tokenizer.save_pretrained(folder)
     return folder
