@@ -104,7 +104,7 @@ def test_new_stages_build_on_the_stored_ones(numfill):
 def test_a_new_run_reads_its_data_anew_but_takes_its_model_from_a_stored_sibling(numfill):
     run = restore("generative")
     ran = numfill("run", "recipes/generative.yaml", "run_dir=runs/new").ran
-    assert stored_stages(run) - set(ran) == {"augment", "train"}
+    assert ran == ["prepare", "discover", "align", "infer", "postprocess", "evaluate", "submit"]
     assert stored_stages(run.with_name("new")) == stored_stages(run)
 
 
@@ -119,7 +119,8 @@ def test_a_stored_run_keeps_its_ranker_and_a_new_run_beside_it_gets_todays(numfi
     assert (
         candidates_version(run) == load(run / "postprocess/chooser.json")["candidates_version"] == 1
     )
-    assert "shortlist" in numfill("shortlist", "recipes/grounded.yaml", "run_dir=runs/new").ran
+    ran = numfill("shortlist", "recipes/grounded.yaml", "run_dir=runs/new").ran
+    assert ran == ["prepare", "shortlist"]
     assert candidates_version(run.with_name("new")) == 2
 
 
