@@ -10,10 +10,12 @@ import pytest
 from hypothesis import settings
 
 from numfill.cli.main import main
+from numfill.process_setup import switch_off_telemetry
 from support.files import ROOT, SAMPLE
 from support.models import CHAT_MODEL, MASKED_MODEL, T5_MODEL, shrink
 from support.requirements import need
 
+switch_off_telemetry()
 settings.register_profile("quick", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("quick")
 

@@ -1,6 +1,7 @@
 """Set up a process that belongs to numfill: the `numfill` command, or a child that it starts.
 
-Nothing here can be undone, so the Python API, which runs in someone else's program, never calls it.
+Nothing here can be undone, so the Python API, which runs in someone else's program, calls only
+`switch_off_telemetry`.
 """
 
 import gc
@@ -11,13 +12,28 @@ import time
 
 _PARENT_POLL_SECONDS = 0.2
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
+# Each of these stops a request that a library makes for its makers' sake, and not for the user's.
+# docs/privacy.md says what they are.
+_NO_TELEMETRY = {
+    "ORT_DISABLE_TELEMETRY": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "HF_UPDATE_DOWNLOAD_COUNTS": "0",
+    "DISABLE_SAFETENSORS_CONVERSION": "1",
+}
 
 _claimed = threading.Event()
+
+
+def switch_off_telemetry() -> None:
+    """A variable that the user has set is left alone. Libraries read these as they are imported."""
+    for name, value in _NO_TELEMETRY.items():
+        os.environ.setdefault(name, value)
 
 
 def claim_process() -> None:
     """Record that this process runs only numfill, which may therefore change it for good."""
     _claimed.set()
+    switch_off_telemetry()
     # Stages hold millions of small records, none in a cycle. By default Python scans them often.
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
 

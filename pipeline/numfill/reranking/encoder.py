@@ -1,12 +1,13 @@
 """Run the frozen model in ONNX Runtime. Loads no torch."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
+from numfill.process_setup import switch_off_telemetry
 from numfill.reranking.passages import Passage
 
 Array = NDArray[np.float32]
@@ -33,6 +34,12 @@ class Encoder:
     """
 
     def __init__(self, model: Path | bytes) -> None:
+        switch_off_telemetry()
+        import onnxruntime  # It starts its telemetry as it is imported.
+
+        # Windows ignores the variable, and so does a host program that has imported it already.
+        if os.environ["ORT_DISABLE_TELEMETRY"] == "1":
+            onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
