@@ -160,7 +160,7 @@ def test_closing_frees_the_model_and_a_later_call_loads_it_again(real_run):
 def test_bad_input(numfill, real_run):
     blank = save("h.json", [{"news": NEWS, "headline": "____ Hurt"}])
     assert "has a blank" in numfill("check", real_run, blank, code=2).err
-    assert "both --news and --headline" in numfill("predict", real_run, "--news", NEWS, code=2).err
+    assert "--headline with one --news" in numfill("predict", real_run, "--news", NEWS, code=2).err
     assert "not a finished run" in numfill("predict", ".", blank, code=2).err
     edit_json(shutil.copytree(real_run, "copy") + "/postprocess/chooser.json", mode="none")
     assert "missing or altered" in numfill("predict", "copy", blank, code=2).err
@@ -220,3 +220,35 @@ def test_a_masked_model_answers_in_another_newsrooms_terms(real_run):
         assert (filled.answer, filled.evidence[0].text) == ("30", "3 crore")
         verdicts = filler.check("The fund lost -$85,000.", "Fund is at -$85 000")
         assert [(each.number, each.supported) for each in verdicts] == [("85 000", True)]
+
+
+BLANKED = "Ferry Fire Hurts ____ People"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda filler: filler.fill(None, BLANKED),
+        lambda filler: filler.fill(NEWS.encode(), BLANKED),
+        lambda filler: filler.fill(NEWS, float("nan")),
+        lambda filler: filler.fill(f"{NEWS} \ud800", BLANKED),
+        lambda filler: filler.fill(NEWS, BLANKED, date=object()),
+        lambda filler: filler.fill_many(None),
+        lambda filler: filler.fill_many((NEWS, BLANKED)),
+        lambda filler: filler.fill_many([(NEWS,)]),
+        lambda filler: filler.fill_many([{"news": NEWS, "headline": BLANKED}]),
+        lambda filler: filler.check([NEWS], "No Number"),
+        lambda filler: filler.check(NEWS, 14),
+        lambda filler: filler.check(NEWS, "Fire Hurts 14", threshold="0.5"),
+        lambda filler: filler.check("市政府表示音乐节吸引了三万名观众。", "音乐节吸引了三亿名观众"),
+        lambda _: Filler(7),
+    ],
+)
+def test_whatever_is_wrong_with_a_call_raises_numfills_own_error(call):
+    with pytest.raises(NumfillError):
+        call(Filler(ranker_only=True))
+
+
+def test_an_article_about_something_else_gives_no_confident_answer():
+    filler, page = Filler(ranker_only=True), "Error 503. The service is not available."
+    assert filler.fill(page, BLANKED).confidence < 0.5 < filler.fill(NEWS, BLANKED).confidence

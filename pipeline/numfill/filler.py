@@ -4,19 +4,23 @@ This module is numfill's Python API.
 """
 
 import datetime
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
+from numbers import Real
 from os import PathLike, fspath
-from typing import Self
+from typing import Any, Self
 
 from numfill.checking.checker import Checked, check_claims
 from numfill.checking.claims import claims_in
+from numfill.corpora.cells import SURROGATE
 from numfill.corpora.date_column import required_date
 from numfill.corpora.limits import refuse_oversized
+from numfill.corpora.questions import refuse_unanswerable
 from numfill.corpora.readers import with_one_blank
 from numfill.corpora.records import BLANK, Headline, Span
 from numfill.errors import NumfillError
 from numfill.grounding.case import Case
+from numfill.process_setup import switch_off_telemetry
 from numfill.runs.builtin import open_builtin
 from numfill.runs.export_folder import model_folder
 from numfill.runs.finished import open_finished_run
@@ -25,6 +29,9 @@ from numfill.text.sentences import sentence_around
 
 __all__ = ["Evidence", "Filled", "Filler", "NumfillError", "Verdict"]
 
+# The most that an answer is trusted if its article is off topic, as an error page is. Calibration
+# cannot learn this, since every training article holds its answer.
+_OFF_TOPIC_CONFIDENCE = 0.25
 _Date = str | datetime.date | None
 _Pair = tuple[str, str] | tuple[str, str, _Date]
 
@@ -83,6 +90,9 @@ class Filler:
 
         With `ranker_only`, no language model is downloaded or run, and fewer answers are right.
         """
+        switch_off_telemetry()
+        if not isinstance(run_dir, str | PathLike | None):
+            raise NumfillError(f"run_dir must be a path, not {run_dir!r:.40}")
         if run_dir is None:
             self._model = open_builtin(ranker_only=ranker_only)
         else:
@@ -108,11 +118,9 @@ class Filler:
         A pair may have its date as a third item. `date` is for those that do not.
         """
         rows, articles = [], []
-        for index, (news, headline, *own_date) in enumerate(pairs):
-            articles.append(_dated_article(news, [*own_date, date], index))
-            rows.append(
-                Headline(index, articles[-1].text, with_one_blank(headline, f"row {index}"))
-            )
+        for index, (article, headline) in enumerate(_checked_pairs(pairs, date)):
+            articles.append(article)
+            rows.append(Headline(index, article.text, with_one_blank(headline, f"row {index}")))
         cases = self._model.cases(rows, with_shortlists=self._model.has_shortlists)
         return [self._filled(*each) for each in zip(cases, articles, strict=True)]
 
@@ -129,18 +137,13 @@ class Filler:
         self, pairs: Iterable[_Pair], date: _Date = None, *, threshold: float = 0.5
     ) -> list[list[Verdict]]:
         """Check pairs, which are as for `fill_many`. This is quicker than one at a time."""
-        if not 0 <= threshold <= 1:
-            raise NumfillError(f"the threshold must be from 0 to 1, not {threshold}")
+        if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
+            raise NumfillError(f"the threshold must be from 0 to 1, not {threshold!r:.40}")
         asked = []
-        for index, (news, headline, *own_date) in enumerate(pairs):
-            refuse_oversized("headline", [headline], f"row {index}")
+        for index, (article, headline) in enumerate(_checked_pairs(pairs, date)):
             if "___" in headline:
                 raise NumfillError(f"row {index}: a finished headline cannot hold a blank")
-            claims = claims_in(headline)
-            article = (
-                _dated_article(news, [*own_date, date], index) if claims else DatedArticle(news)
-            )
-            asked.append((headline, article, claims))
+            asked.append((headline, article, claims_in(headline)))
 
         # Drafts of one headline often differ only in their number, and then share a blank.
         blanks = dict.fromkeys(
@@ -162,7 +165,8 @@ class Filler:
         best = self._model.chooser.predict(case)
         headline = case.row.masked_headline.replace(BLANK, best.answer or BLANK)
         evidence = _evidence(article, best.evidence)
-        return Filled(best.answer, headline, best.calculation, evidence, best.confidence)
+        confidence = min(best.confidence, _OFF_TOPIC_CONFIDENCE if case.is_off_topic else 1.0)
+        return Filled(best.answer, headline, best.calculation, evidence, confidence)
 
 
 def _verdict(checked: Checked, headline: str, article: DatedArticle) -> Verdict:
@@ -181,13 +185,30 @@ def _verdict(checked: Checked, headline: str, article: DatedArticle) -> Verdict:
     )
 
 
-def _dated_article(news: str, dates: Sequence[object], index: int) -> DatedArticle:
-    """The article, with the first of these dates that is given."""
-    if not news.strip():
-        raise NumfillError(f"row {index}: the article is empty")
-    refuse_oversized("article", [news], f"row {index}")
-    given = (required_date(date, f"row {index}") for date in dates)
-    return with_date(news, next(filter(None, given), None))
+def _checked_pairs(pairs: Any, date: object) -> Iterator[tuple[DatedArticle, str]]:
+    """Each article, with its date written in, and its headline. A caller may pass anything."""
+    if isinstance(pairs, str | bytes | Mapping) or not isinstance(pairs, Iterable):
+        raise NumfillError(f"expected a list of (article, headline) pairs, not {pairs!r:.40}")
+    common_date = required_date(date, "date")
+    for index, pair in enumerate(pairs):
+        location = f"row {index}"
+        is_ordered = isinstance(pair, Iterable) and not isinstance(
+            pair, str | bytes | Mapping | Set
+        )
+        items = tuple(pair) if is_ordered else ()
+        if len(items) not in (2, 3):
+            raise NumfillError(f"{location}: expected (article, headline), not {pair!r:.40}")
+        news, headline, own_date = items[0], items[1], items[2] if len(items) == 3 else None
+        for name, text in {"article": news, "headline": headline}.items():
+            if not isinstance(text, str):
+                raise NumfillError(f"{location}: the {name} must be text, not {text!r:.40}")
+            if SURROGATE.search(text):
+                raise NumfillError(f"{location}: the {name} holds half of a Unicode character")
+            refuse_oversized(name, [text], location)
+        if not news.strip():
+            raise NumfillError(f"{location}: the article is empty")
+        refuse_unanswerable(news, headline, location)
+        yield with_date(news, required_date(own_date, location) or common_date), headline
 
 
 def _evidence(article: DatedArticle, spans: Sequence[Span]) -> list[Evidence]:

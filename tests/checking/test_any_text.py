@@ -21,7 +21,7 @@ def filler():
 
 @given(news=TEXT, headline=TEXT.filter(lambda text: "___" not in text))
 def test_offsets_hold_and_verdicts_agree_with_themselves(filler, news, headline):
-    news = f"Today {news}"
+    news = f"It was said that {news}"
     for verdict in filler.check(news, headline):
         assert headline[verdict.start : verdict.end] == verdict.number != ""
         assert all(news[each.start : each.end] == each.text for each in verdict.evidence)

@@ -2,6 +2,10 @@
 
 import csv
 import io
+import os
+import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -73,7 +77,10 @@ def test_nothing_is_lost_to_a_bad_row_or_a_wrong_output(check, numfill):
     assert "row 301" in numfill("check", bad, "--ranker-only", "--output", "out.jsonl", code=2).err
     assert Path("out.jsonl").read_text() == "earlier"
     assert "the file to be read" in check("--output", "./rows.json", code=2).err
-    assert "name a .csv" in check("--output", "out.xlsx", code=2).err
+    for name in ("out.xlsx", "out.docx", "out.PDF", "out.parquet", "out.csv.gz"):
+        assert "name a .csv" in check("--output", name, code=2).err
+    os.mkfifo("pipe")
+    assert "no ordinary file" in check("--output", "pipe", code=2).err
     assert "is a folder" in check("--output", ".", code=2).err
 
 
@@ -129,3 +136,44 @@ def test_rows_keep_their_order_across_batches(numfill):
     file = save("rows.json", [ROWS[0] | {"id": f"r{n}"} for n in range(300)])
     rows = numfill("check", file, "--ranker-only").rows
     assert [row["id"] for row in rows] == [f"r{n}" for n in range(300)]
+
+
+def test_an_article_comes_from_its_file_and_never_from_the_files_name(numfill):
+    Path("story 7.txt").write_bytes(NEWS.encode("cp1252"))
+    command = ["predict", "--ranker-only", "--headline", "Repairs to Cost £____"]
+    from_file = [*command, "--news-file", "story 7.txt", "--encoding=cp1252"]
+    assert numfill(*from_file).rows == numfill(*command, "--news", NEWS).rows
+    Path("story.html").write_text(f"<h1>{NEWS}</h1>")
+    for arguments, cause in [
+        ([*command, "--news", "story 7.txt"], "use --news-file"),
+        ([*command, "--news", "https://example.org/repairs-cost-7"], "Give its text"),
+        ([*command, "--news-file", "story.html"], "as plain text"),
+        ([*from_file, "--news-file", "story 7.txt"], "one --news or --news-file"),
+        ([*from_file, "--output", "story 7.txt"], "the file to be read"),
+        (["check", "--news", NEWS, "--headline", "story 7.txt"], "this is a file"),
+    ]:
+        assert cause in numfill(*arguments, code=2).err
+
+
+SIGNALLED_WHILE_WRITING = """
+import signal, sys
+from numfill.cli.main import main
+from numfill.filler import Filler
+number = int(sys.argv.pop())
+signal.signal(signal.SIGINT, signal.default_int_handler)
+Filler.check_many = lambda *_, **__: signal.raise_signal(number)
+main()
+"""
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_signal_leaves_the_earlier_output_and_no_lasting_draft(check, stop):
+    Path("out.csv").write_text("earlier")
+    arguments = ["check", "rows.json", "--ranker-only", "--output=out.csv", str(stop.value)]
+    command = [sys.executable, "-c", SIGNALLED_WHILE_WRITING, *arguments]
+    ended = subprocess.run(command, capture_output=True, text=True)
+    assert ended.returncode == (130 if stop == signal.SIGINT else -stop), ended.stderr
+    assert (Path("out.csv").read_text(), "kept" in ended.stderr) == ("earlier", False)
+    assert len(list(Path().glob(".*.draft"))) == (stop == signal.SIGKILL)
+    check("--output=out.csv")
+    assert not list(Path().glob(".*.draft"))

@@ -4,6 +4,8 @@ import datetime
 from pathlib import Path
 
 import openpyxl
+import pytest
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 
 from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.readers import read_headlines
@@ -14,13 +16,22 @@ HEADLINE = "Ferry Found ____ Years After It Sank"
 ROW = {"news": NEWS, "masked headline": HEADLINE}
 
 
-def test_a_date_that_cannot_be_read_is_reported_once_and_loses_no_row(numfill):
-    dates = ["2014-10-07", "Monday", "", "13/13/2014"]
-    result = numfill("read", save(Path("rows.json"), [ROW | {"date": date} for date in dates]))
-    assert [row["news"][:13] for row in result.rows] == ["(Oct 7, 2014)", *[NEWS[:13]] * 3]
-    (warning,) = result.err.splitlines()
-    assert "rows.json" in warning
-    assert "'Monday' is not a date with a year. The `date` is ignored in 2 such rows" in warning
+@pytest.mark.parametrize("date", ["Monday", "13/13/2014", "Oct 7", 45, ["2014"]])
+def test_a_date_that_cannot_be_read_makes_a_bad_row(numfill, date):
+    rows = save("rows.json", [ROW | {"date": each} for each in ("2014-10-07", "", "n/a", date)])
+    assert "rows.json, row 4" in numfill("read", rows, code=2).err
+    lines = numfill("predict", rows, "--ranker-only", "--skip-bad-rows").rows
+    assert [line.get("answer") for line in lines] == ["32", "39", "39", None]
+
+
+@pytest.mark.parametrize(("epoch", "serial"), [(WINDOWS_EPOCH, 45292.4), (MAC_EPOCH, 43830)])
+def test_a_date_may_be_a_spreadsheets_count_of_days(numfill, epoch, serial):
+    book = openpyxl.Workbook()
+    book.epoch = epoch
+    book.active.append([*ROW, "Filed"])
+    book.active.append([*ROW.values(), serial])
+    book.save("rows.xlsx")
+    assert numfill("read", "rows.xlsx#date=Filed").rows[0]["news"].startswith("(Jan 1, 2024)")
 
 
 def test_a_workbooks_date_does_not_hide_that_two_rows_share_an_article():

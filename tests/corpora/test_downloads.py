@@ -237,6 +237,18 @@ def test_fetching_fails_if_the_hub_leaves_the_weights_out(tiny_t5, serve):
     assert "me/tiny: its weights were not downloaded" in result.stderr
 
 
+@pytest.mark.parametrize("size", [None, 100], ids=["missing", "cut"])
+def test_fetching_fails_if_a_shard_is_not_whole(numfill, tiny_t5, size):
+    import transformers
+
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(tiny_t5)
+    model.save_pretrained("sharded", max_shard_size="1MB")
+    numfill("fetch", "demo", "model.name=sharded")
+    shard = max(Path("sharded").glob("*.safetensors"))
+    os.truncate(shard, size) if size else shard.unlink()
+    assert shard.name in numfill("fetch", "demo", "model.name=sharded", code=2).err
+
+
 def test_offline_mode_is_named_as_the_reason(numfill, mirror, monkeypatch):
     monkeypatch.setattr(hub_constants, "HF_HUB_OFFLINE", True)
     assert "HF_HUB_OFFLINE" in numfill("fetch", code=2).err

@@ -122,12 +122,9 @@ def test_two_ways_to_match_are_refused(score):
     [
         ("ID,Pred 1,11 2,12 5,13 9,14", {}, "`ID` is ignored"),
         ("doc_id,Pred x,11 y,12 z,13 z,14", {}, "`doc_id` is ignored"),
-        (",row_id,Pred 0,3,11 1,1,12 2,4,13 3,2,14", {}, "`row_id` is ignored"),
-        ("story,Pred 3,11 1,12 0,13 2,14", {}, "`story` is ignored"),
         (",Pred 0,11 1,12 2,13 3,14", {"id": [3, 2, 1, 0]}, "so they are ignored"),
         ("11 12 13 14", {"id": "abcd"}, "the gold rows' ids, so they are ignored"),
         ("Pred 11  12 13 14", {}, "row 3: this is empty, and is taken for spacing"),
-        ("cloze,Pred Other~____,11 ,12 ,13 ,14", {}, "row 2: its headline is not"),
     ],
 )
 def test_matching_by_position_warns_of_what_it_ignores(score, content, gold_ids, warning):
@@ -169,6 +166,12 @@ def test_a_missing_answer_keeps_its_place(score, content):
         ("7 8 pred 11 12 13 14", "holds 7 answers"),
         ("Pred 11 12 13", "holds 3 answers"),
         ("Guess 11 12 13 14", "--column"),
+        (",row_id,Pred 0,3,11 1,1,12 2,4,13 3,2,14", "by `row_id`, its rows are not in"),
+        ("story,Pred 3,11 1,12 0,13 2,14", "by `story`, its rows are not in"),
+        (
+            "cloze,Pred Farm~Sells~[MASK]~Tons,11 Other~____,12 ,13 ,14",
+            "row 3: its headline is not",
+        ),
         ("pred_prob,x 0.1,1 0.2,1 0.3,1 0.4,1", "--column"),
     ],
 )
@@ -176,8 +179,34 @@ def test_no_line_is_swallowed_to_make_the_count_fit(score, content, cause):
     assert cause in score(content, code=2)
 
 
-def test_a_likely_column_warns_of_others_that_hold_numbers(score):
-    assert "`output` may hold answers too" in score(beside("output,pred_ms", ANSWERS, WRONG))[3]
+def test_a_likely_column_is_refused_beside_one_that_is_far_more_often_right(score):
+    assert "(`pred_ms`, `output`)" in score(beside("output,pred_ms", ANSWERS, WRONG), code=2)
+    assert "`ms` may hold answers too" in score(beside("ms,pred_t5", WRONG, ONE_RIGHT))[3]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "Farm~Sells~{}~Tons",
+        "In~2020,~Farm~Sells~**{}**~Tons",
+        "Answer:{}",
+        "Sure,~the~answer~is~{}.",
+        "<think>Not~3.</think>{}",
+    ],
+)
+def test_an_answer_is_read_from_a_chat_reply_or_a_whole_headline(score, form):
+    correct, _, _, log = score(" ".join(map(form.format, ["11", "12", "13", "9"])))
+    assert (correct, "4 answers were read from text" in log) == (3, True)
+
+
+def test_a_gold_file_may_hold_one_answer_a_line(numfill):
+    Path("gold.txt").write_text("1,500\r\n9/11\r\n7\r\n\r\n")
+    Path("a.txt").write_text("1,500\nOf 3 dates, **9/11**\n8\n")
+    (line,) = numfill("score", "a.txt", "gold.txt", "--json").rows
+    assert (line["correct"], line["total"], line["by_headline"]) == (2, 3, {})
+    assert "A: 0.667" in numfill("compare", "a.txt", "a.txt", "--gold", "gold.txt").out
+    Path("gold.txt").write_text("1\n\n3\n")
+    assert "gold.txt, line 2" in numfill("score", "a.txt", "gold.txt", code=2).err
 
 
 def test_a_system_that_is_nearly_perfect_is_not_taken_for_the_gold_column(numfill):

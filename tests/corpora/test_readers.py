@@ -36,7 +36,7 @@ FORMS = {
     "lines-named-json.json": "\n".join(map(json.dumps, EXPECTED)).encode(),
     "plain.csv": delimited(TABLE).encode(),
     "fold.csv": delimited([["text", "cloze", "cloze_annotation", "cloze_gt"], *TABLE[1:]]).encode(),
-    "windows.csv": delimited(TABLE, delimiter=";").encode("cp1252"),
+    "windows.csv": delimited(TABLE, delimiter=";").encode("utf-8-sig"),
     "excel.txt": delimited(TABLE, delimiter="\t").encode("utf-16"),
     "titled.csv": delimited([["News, headlines"], [], TABLE[0], ["", ""], *TABLE[1:]]).encode(),
     "headers.csv": delimited(
@@ -120,7 +120,7 @@ BAD = {
         "row 2: only 3 of 4 cells",
     ),
     "formula.xlsx": (workbook([TABLE[0], ["A", "____", "", "=2+2"]]), "row 2: `ans` is a formula"),
-    "binary.csv": (b"\x81\x8d\x90", "not a text file"),
+    "binary.csv": (b"\x81\x8d\x90", "line 1: this is damaged"),
     "columns.csv": (b"a,b\n1,2", "no header row with `news`"),
     "comment.jsonl": (b'# exported today\n{"news": "A", "cloze": "____"}', "open with an object"),
     "empty.json": (b"[]", "holds no rows"),

@@ -37,20 +37,56 @@ def test_refusals(numfill, cases, quick):
 
 
 @pytest.mark.parametrize(
-    ("name", "field", "value", "warning"),
+    ("name", "field", "values"),
     [
-        ("two-sheets.xlsx", "news", "Six hurt.", "and not 'Feb'"),
-        ("hidden-sheet.xlsx", "news", "Two hurt.", ""),
-        ("far-column.xlsx", "answer", "6", ""),
-        ("bold-answer.jsonl", "answer", "58", ""),
-        ("problem-column.jsonl", "answer", "58", ""),
-        ("boxed-twice.jsonl", "answer", "312", ""),
+        ("two-sheets.xlsx", "news", ["Six hurt.", "Two hurt.", "Ten hurt."]),
+        ("hidden-sheet.xlsx", "news", ["Two hurt."]),
+        ("far-column.xlsx", "answer", ["6"]),
+        ("bold-answer.jsonl", "answer", ["58"]),
+        ("problem-column.jsonl", "answer", ["58"]),
+        ("boxed-twice.jsonl", "answer", ["312"]),
     ],
 )
-def test_rows(numfill, cases, name, field, value, warning):
-    result = numfill("read", cases / name)
-    assert [row[field] for row in result.rows] == [value]
-    assert warning in result.err and bool(warning) == bool(result.err)
+def test_rows(numfill, cases, name, field, values):
+    assert [row[field] for row in numfill("read", cases / name).rows] == values
+
+
+@pytest.mark.parametrize("gold", ["gold.csv", "gold-one-number-a-line.txt"])
+@pytest.mark.parametrize("name", ["chat-replies.jsonl", "filled-headlines.txt"])
+def test_answers_within_text(numfill, cases, name, gold):
+    assert numfill("score", cases / f"score-{name}", cases / gold, "--json").rows[0]["correct"] == 4
+
+
+@pytest.fixture
+def ask(numfill, cases):
+    def call(command, name, *options, code=0):
+        return numfill(command, cases / name, "--ranker-only", *options, code=code)
+
+    return call
+
+
+def test_damaged_text_and_workbooks(ask):
+    assert "one-stray-byte.csv, line 4" in ask("check", "one-stray-byte.csv", code=2).err
+    second = ask("check", "wrong-number-on-second-sheet.xlsx", "--strict", code=1)
+    assert [row["supported"] for row in second.rows] == [True, False]
+    hidden = ask("check", "hidden-row.xlsx")
+    assert ([row["number"] for row in hidden.rows], "1 hidden" in hidden.err) == (["18"], True)
+    assert ask("predict", "serial-date.xlsx").rows[0]["answer"] == "37"
+
+
+@pytest.mark.parametrize(("command", "name"), [("check", "check"), ("predict", "fill")])
+def test_other_languages(ask, command, name):
+    rows = ask(command, f"not-english-{name}.jsonl", "--skip-bad-rows").rows
+    for row, language in zip(rows, ["German", "Spanish", "Chinese"], strict=True):
+        assert f"is in {language}" in row["error"]
+
+
+def test_what_is_no_article(numfill, ask, cases):
+    placeholder, error_page = ask("predict", "no-real-article.jsonl", "--skip-bad-rows").rows
+    assert ("just 'N/A'" in placeholder["error"], error_page["confidence"] < 0.5) == (True, True)
+    command = ["predict", "--ranker-only", "--headline", "Harbour Festival Draws ____ Visitors"]
+    assert "--news-file" in numfill(*command, "--news", cases / "article-body.txt", code=2).err
+    assert numfill(*command, "--news-file", cases / "article-body.txt").rows[0]["answer"] == "8,000"
 
 
 def test_one_bad_row(numfill, cases):

@@ -86,8 +86,8 @@ def test_a_named_encoding_is_used_without_a_warning(numfill, encoding, text, lay
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["--encoding=utf-8"], "line 2: this is damaged, or not utf-8"),
-        (["--encoding=utf-32"], "or not utf-32"),
+        (["--encoding=utf-8"], "line 2: this is damaged, or is not utf-8"),
+        (["--encoding=utf-32"], "not utf-32"),
         (["--encoding=klingon"], "not an encoding"),
         (["--encoding=hex"], "not an encoding"),
         (["--map=body=news"], "`body` is no field"),

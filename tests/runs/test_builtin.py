@@ -44,8 +44,8 @@ def test_a_file_is_told_from_a_run_folder(numfill, builtin_cache):
     (verdict,) = numfill("check", file).rows
     assert (verdict["supported"], verdict["suggestion"]) == (False, "14")
     assert "not a finished run" in numfill("predict", "runs/typo", *ONE_HEADLINE, code=2).err
-    assert "either FILE, or both" in numfill("predict", file, *ONE_HEADLINE, code=2).err
-    assert "either FILE, or both" in numfill("predict", code=2).err
+    assert "either FILE, or --headline" in numfill("predict", file, *ONE_HEADLINE, code=2).err
+    assert "either FILE, or --headline" in numfill("predict", code=2).err
     assert "typo.json: no such file" in numfill("predict", "typo.json", code=2).err
 
 

@@ -80,7 +80,7 @@ def test_a_date_in_a_sentence_is_no_dateline(article):
         ("2014", (2014, None, None)),
         ("Oct 7", None),
         ("yesterday", None),
-        ("41919", None),
+        ("41919", (2014, 10, 7)),
         ("45.5", None),
         ("2014.0", (2014, None, None)),
         ("Updated: Oct 7, 2014 12.40 BST", (2014, 10, 7)),

@@ -1,6 +1,7 @@
 """What `predict` and `check` share: take the rows, answer them in batches, and write each out."""
 
 import logging
+import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,6 +11,7 @@ from pathlib import Path
 from numfill.corpora.date_column import required_date
 from numfill.corpora.fields import MAPPING_ADVICE
 from numfill.corpora.formats.data_file import DataFile
+from numfill.corpora.formats.decoding import read_text
 from numfill.corpora.formats.pipes import on_disk
 from numfill.corpora.records import Question
 from numfill.corpora.sources import source_file
@@ -19,7 +21,7 @@ from numfill.progress import bars_hidden, progress
 from numfill.report.answers.answered_rows import AnsweredRow, skipped_row
 from numfill.report.answers.json_lines import as_json_lines
 from numfill.report.answers.spreadsheet import Column, as_csv, own_cells
-from numfill.storage.atomic import atomic_write
+from numfill.storage.atomic import atomic_write, remove_drafts
 from numfill.storage.spool import Spool
 
 log = logging.getLogger(__name__)
@@ -27,6 +29,13 @@ log = logging.getLogger(__name__)
 # A batch ends at whichever comes first, so that long articles cannot fill the memory.
 _BATCH_ROWS, _BATCH_CHARACTERS = 256, 2_000_000
 _FORMAT_OF_SUFFIX = {".csv": "csv", ".html": "html", ".htm": "html"}
+# A name that ends in one of these promises a format that numfill does not write.
+_OTHER_FORMATS = (
+    *(".doc", ".docx", ".odt", ".rtf", ".pages", ".pdf", ".epub", ".tex", ".ppt", ".pptx", ".odp"),
+    *(".xls", ".xlsx", ".xlsm", ".xlsb", ".ods", ".numbers", ".tsv", ".xml", ".yaml", ".yml"),
+    *(".toml", ".parquet", ".feather", ".arrow", ".pkl", ".pickle", ".npy", ".db", ".sqlite"),
+    *(".zip", ".gz", ".bz2", ".xz", ".zst", ".7z", ".tar", ".png", ".jpg", ".jpeg", ".gif", ".svg"),
+)
 
 
 @dataclass(frozen=True)
@@ -40,30 +49,70 @@ class Output:
     skips_bad_rows: bool
 
 
+@dataclass(frozen=True)
+class Input:
+    """Either a file of rows, or one headline with its article or the article's file."""
+
+    file: str | None
+    news: str | None
+    news_files: list[str]
+    headline: str | None
+    date: str | None
+    # How to read either file. See `corpora/source_options.py`.
+    options: list[str]
+
+
 def given_rows(
-    file: str | None,
-    options: list[str],
-    news: str | None,
-    headline: str | None,
-    date: str | None,
-    read: Callable[[DataFile], Iterator[Question]],
-    output: Path | None,
+    given: Input, read: Callable[[DataFile], Iterator[Question]], output: Path | None
 ) -> Iterable[Question]:
-    required_date(date, "--date")
-    if output and output.is_dir():
-        raise NumfillError(f"--output {output}: this is a folder; name a file in it")
-    if output and output.suffix.lower() in (".xlsx", ".xls", ".tsv"):
-        raise NumfillError(f"--output {output}: numfill cannot write this format; name a .csv file")
-    if file is not None and news is None and headline is None:
-        source = source_file(file, options)
-        if output and output.exists() and output.samefile(on_disk(source.path)):
-            raise NumfillError(f"--output {output}: this is the file to be read; name another")
-        return (row._replace(date=row.date or date) for row in read(source))
-    if file is None and news is not None and headline is not None:
-        if options:
+    required_date(given.date, "--date")
+    article_count = len(given.news_files) + (given.news is not None)
+    if given.file is not None and not article_count and given.headline is None:
+        source = source_file(given.file, given.options, as_shown=True)
+        _check_output(output, source)
+        return (row._replace(date=row.date or given.date) for row in read(source))
+    if given.file is not None or article_count != 1 or given.headline is None:
+        raise NumfillError("give either FILE, or --headline with one --news or --news-file")
+    if _names_a_file(given.headline):
+        raise NumfillError(
+            f"--headline {given.headline}: this is a file. Give the headline itself."
+        )
+    if given.news is None:
+        source = source_file(given.news_files[0], given.options, may_be_on_hub=False)
+        if source.sheet or source.columns:
+            raise NumfillError("--sheet and --map are for a FILE")
+        if source.suffix in (*_OTHER_FORMATS, *_FORMAT_OF_SUFFIX, ".json", ".jsonl"):
+            raise NumfillError(f"--news-file {source}: save the article as plain text")
+        _check_output(output, source)
+        news = read_text(source)
+    else:
+        if _names_a_file(news := given.news):
+            raise NumfillError(f"--news {news}: this is a file. To read it, use --news-file.")
+        if given.options:
             raise NumfillError("--sheet, --encoding and --map are for a FILE")
-        return [Question(0, news, headline, date, [("news", news), ("headline", headline)])]
-    raise NumfillError("give either FILE, or both --news and --headline")
+        _check_output(output, None)
+    columns = [("news", news), ("headline", given.headline)]
+    return [Question(0, news, given.headline, given.date, columns)]
+
+
+def _names_a_file(text: str) -> bool:
+    # Unlike those of `Path`, these do not raise for a text that is too long to be a name.
+    return os.path.exists(os.path.expanduser(text.strip()))  # noqa: PTH110, PTH111
+
+
+def _check_output(output: Path | None, source: DataFile | None) -> None:
+    if output is None:
+        return
+    if output.is_dir():
+        raise NumfillError(f"--output {output}: this is a folder; name a file in it")
+    if output.exists() and not output.is_file():  # Writing whole would replace the device itself.
+        raise NumfillError(f"--output {output}: this is no ordinary file. Redirect to it with `>`.")
+    if output.suffix.lower() in _OTHER_FORMATS:
+        raise NumfillError(
+            f"--output {output}: numfill cannot write this; name a .csv, .html or .jsonl file"
+        )
+    if source and output.exists() and output.samefile(on_disk(source.path)):
+        raise NumfillError(f"--output {output}: this is the file to be read; name another")
 
 
 def answer_all(
@@ -144,6 +193,8 @@ def _write(rows: Iterator[AnsweredRow], columns: list[Column], output: Output) -
             with bars_hidden():
                 print(piece, end="", flush=True)
         return
+    file = file.resolve()  # A link stays a link.
+    remove_drafts(file.parent, of=file.name)
     with atomic_write(file) as out:
         if format == "csv":
             out.write("\ufeff")  # Without a byte order mark, Excel garbles the `£` of UTF-8.

@@ -21,11 +21,11 @@ SiteFile = Annotated[
 CancelFlag = Annotated[bool, typer.Option("--cancel", help="Cancel this command's Slurm jobs.")]
 Sheet = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="A workbook's sheet. By default, the first that fits."),
+    typer.Option(metavar="NAME", help="The one sheet of a workbook to read."),
 ]
 Encoding = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="The text's encoding, such as mac_roman or latin2."),
+    typer.Option(metavar="NAME", help="The text's encoding, if not Unicode: cp1252, say."),
 ]
 ColumnMap = Annotated[
     list[str] | None,

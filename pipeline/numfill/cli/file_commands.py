@@ -31,7 +31,8 @@ def read(
     from numfill.text.solutions import final_number
 
     # The whole file is read first, so that a bad row does not leave partial output.
-    rows = list(read_any(source_file(file, source_options(mapped, sheet=sheet, encoding=encoding))))
+    options = source_options(mapped, sheet=sheet, encoding=encoding)
+    rows = list(read_any(source_file(file, options, as_shown=True)))
     for row in rows:
         if isinstance(row, Problem):
             shown = {"id": row.id, "question": row.question, "answer": final_number(row.solution)}
@@ -45,7 +46,10 @@ def score(
     predictions: Annotated[
         str, typer.Argument(metavar="PREDICTIONS", help="One answer a line, CSV or JSON Lines.")
     ],
-    gold: Annotated[str, typer.Argument(metavar="GOLD", help="Headlines with their answers.")],
+    gold: Annotated[
+        str,
+        typer.Argument(metavar="GOLD", help="Headlines with their answers, or one answer a line."),
+    ],
     column: Annotated[
         str | None, typer.Option(metavar="NAME", help="The column of PREDICTIONS to score.")
     ] = None,

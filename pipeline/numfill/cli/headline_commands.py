@@ -33,6 +33,11 @@ File = Annotated[
     typer.Argument(metavar="[FILE]", help="Articles and headlines, or - for standard input."),
 ]
 News = Annotated[str | None, typer.Option(metavar="TEXT", help="One article, instead of FILE.")]
+# It is a list so that a second one is refused, and does not silently take the first one's place.
+NewsFiles = Annotated[
+    list[str] | None,
+    typer.Option("--news-file", metavar="PATH", help="A text file that holds that article."),
+]
 OneHeadline = Annotated[str | None, typer.Option(metavar="TEXT", help="That article's headline.")]
 Date = Annotated[
     str | None,
@@ -63,6 +68,7 @@ def predict(
     run_dir: RunDir = None,
     file: File = None,
     news: News = None,
+    news_files: NewsFiles = None,
     headline: OneHeadline = None,
     date: Date = None,
     ranker_only: RankerOnly = False,
@@ -83,7 +89,7 @@ def predict(
           --news 'A ferry fire hurt 14 people.'
       numfill predict runs/demo numfill:data/sample/test.json --format table
     """
-    from numfill.cli.answering import Output, answer_all, given_rows
+    from numfill.cli.answering import Input, Output, answer_all, given_rows
     from numfill.corpora.questions import read_blanked_headlines
     from numfill.corpora.records import Question
     from numfill.filler import Filled, Filler
@@ -92,7 +98,7 @@ def predict(
     run_dir, file = _run_and_file(run_dir, file, has_one_headline=headline is not None)
     read = partial(read_blanked_headlines, skip_bad_rows=skip_bad_rows)
     options = source_options(mapped, sheet=sheet, encoding=encoding)
-    rows = given_rows(file, options, news, headline, date, read, output)
+    rows = given_rows(Input(file, news, news_files or [], headline, date, options), read, output)
     names = [field.name for field in fields(Filled)]
     with Filler(run_dir, ranker_only=ranker_only) as filler:
 
@@ -109,6 +115,7 @@ def check(
     run_dir: RunDir = None,
     file: File = None,
     news: News = None,
+    news_files: NewsFiles = None,
     headline: OneHeadline = None,
     date: Date = None,
     ranker_only: RankerOnly = False,
@@ -143,7 +150,7 @@ def check(
       numfill check --headline 'Man Jailed for 6 Years' --fix --format table \\
           --news 'He was jailed for six months.'
     """
-    from numfill.cli.answering import Output, answer_all, given_rows
+    from numfill.cli.answering import Input, Output, answer_all, given_rows
     from numfill.corpora.questions import read_finished_headlines
     from numfill.corpora.records import Question
     from numfill.filler import Filler, Verdict
@@ -152,7 +159,7 @@ def check(
     run_dir, file = _run_and_file(run_dir, file, has_one_headline=headline is not None)
     read = partial(read_finished_headlines, skip_bad_rows=skip_bad_rows)
     options = source_options(mapped, sheet=sheet, encoding=encoding)
-    rows = given_rows(file, options, news, headline, date, read, output)
+    rows = given_rows(Input(file, news, news_files or [], headline, date, options), read, output)
     names = [field.name for field in fields(Verdict) if fix or field.name != "fixed_headline"]
     with Filler(run_dir, ranker_only=ranker_only) as filler:
 

@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -35,10 +36,12 @@ from numfill.errors import (
 from numfill.process_setup import claim_process
 from numfill.progress import bars_hidden
 from numfill.stages.pipeline import STAGES
+from numfill.storage.atomic import abandon_drafts
 
 _BAD_INPUT_EXIT = 2
 _FULL_DISK_EXIT = 1
 _INTERRUPTED_EXIT = 130  # Typer turns Ctrl-C into this exit code.
+_RESUMABLE = {"run", "fetch", "sweep", "ablate", *STAGES}
 
 # The sections of `--help`, in order. A command is named after its function, and the function's
 # docstring is its help. There, a line of just `\b` keeps the lines after it from being rewrapped.
@@ -124,6 +127,11 @@ def _build_qnli_app() -> typer.Typer:
 
 def main() -> None:
     claim_process()
+    for stop_signal in signal.Signals:
+        # A signal that the caller ignores, as `nohup` does SIGHUP, stays ignored.
+        is_default = signal.getsignal(stop_signal) == signal.SIG_DFL
+        if is_default and stop_signal.name in ("SIGTERM", "SIGHUP"):
+            signal.signal(stop_signal, _clean_up_and_die)
     # A notebook exports its own backend, and matplotlib fails to import if that is not installed
     # here. Our charts are SVG, and need none.
     os.environ.pop("MPLBACKEND", None)
@@ -136,8 +144,10 @@ def main() -> None:
     try:
         build_app()(prog_name="numfill")
     except SystemExit as stop:
-        if stop.code == _INTERRUPTED_EXIT:
+        if stop.code == _INTERRUPTED_EXIT and _is_resumable():
             log.error("numfill: interrupted. Finished work is kept: the same command continues it.")
+        elif stop.code == _INTERRUPTED_EXIT:
+            log.error("numfill: interrupted. The same command starts again from the beginning.")
         raise
     except HandedOver as handover:
         log.info("%s", handover)
@@ -147,7 +157,12 @@ def main() -> None:
         sys.exit(PAUSED_EXIT)
     except Exception as error:
         if is_full_disk(error):
-            log.error("numfill: %s (%s)", FULL_DISK_ADVICE, root_cause(error))
+            advice = (
+                FULL_DISK_ADVICE
+                if _is_resumable()
+                else "the disk is full. Free some space, and run it again."
+            )
+            log.error("numfill: %s (%s)", advice, root_cause(error))
             sys.exit(_FULL_DISK_EXIT)
         if isinstance(error, NumfillError | OSError):
             log.error("numfill: %s", error)
@@ -158,6 +173,19 @@ def main() -> None:
         sys.exit(_BAD_INPUT_EXIT)
     finally:
         delete_copies()
+
+
+def _clean_up_and_die(number: int, _frame: object) -> None:
+    """The process still dies of the signal, and at once, as Slurm and shells expect."""
+    abandon_drafts()
+    delete_copies()
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
+
+
+def _is_resumable() -> bool:
+    command = sys.argv[1:3]
+    return command == ["qnli", "search"] or any(name in _RESUMABLE for name in command[:1])
 
 
 def _undecodable_inputs() -> list[str]:

@@ -94,6 +94,6 @@ def predict(
     from numfill.runs.qnli_runs import open_model
 
     options = source_options(mapped, sheet=sheet, encoding=encoding)
-    pairs = read_pairs(source_file(file, options), "ignored")
+    pairs = read_pairs(source_file(file, options, as_shown=True), "ignored")
     for pair, decision in zip(pairs, open_model(model_dir.expanduser()).decide(pairs), strict=True):
         print(json.dumps({"id": pair.id} | asdict(decision.within(pair.options))), flush=True)

@@ -22,7 +22,7 @@ _SPREADSHEET_DATE = regex.compile(
 # Three digits after the comma, as in 1,500, make it a thousands separator.
 _DECIMAL_COMMA = regex.compile(r"-?[\d.]+,(?:\d\d?|\d{4,})")
 _WHOLE_AS_DECIMAL = regex.compile(r"(?:0|[1-9][0-9]{0,14})\.0")
-_SURROGATE = regex.compile(r"[\ud800-\udfff]")
+SURROGATE = regex.compile(r"[\ud800-\udfff]")
 
 
 def text_cell(row: Row, names: Sequence[str]) -> str | None:
@@ -51,7 +51,7 @@ def text_cell(row: Row, names: Sequence[str]) -> str | None:
     if isinstance(value, bool) or not isinstance(value, str | int | Decimal | datetime.date):
         raise NumfillError(f"{row.location}: `{name}` must be text or a number, not {value!r:.40}")
     text = str(value).strip()
-    if not text.isascii() and _SURROGATE.search(text):
+    if not text.isascii() and SURROGATE.search(text):
         raise NumfillError(f"{row.location}: `{name}` holds half of a Unicode character")
     return text or None
 

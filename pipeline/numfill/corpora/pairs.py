@@ -13,6 +13,7 @@ from numfill.corpora.limits import refuse_oversized
 from numfill.corpora.parsing import SkippedRow, parse_rows
 from numfill.corpora.records import RELATIONS, Pair, Relation
 from numfill.errors import NumfillError
+from numfill.text.language import foreign_language
 
 Labels = Literal["required", "optional", "ignored"]
 
@@ -34,6 +35,9 @@ def parse_pair(row: Row, position: int, labels: Labels = "optional") -> Pair:
     premise = required_cell(row, PREMISE, "the `premise`")
     hypothesis = required_cell(row, HYPOTHESIS, "the `hypothesis`")
     refuse_oversized("statement", [premise, hypothesis], row.location)
+    # Only the pairs that are to be answered are checked, as for headlines.
+    if labels == "ignored" and (language := foreign_language(f"{premise} {hypothesis}")):
+        raise NumfillError(f"{row.location}: this is in {language}, and numfill reads only English")
     label = None if labels == "ignored" else _label(row)
     if label is None and labels == "required":
         raise NumfillError(f"{row.location}: the `label` is missing or empty")

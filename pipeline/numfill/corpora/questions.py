@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from numfill.corpora.cells import id_or_position, required_cell
-from numfill.corpora.date_column import date_cell, warning_of_bad_dates
+from numfill.corpora.date_column import date_cell
 from numfill.corpora.fields import FINISHED_HEADLINE, NEWS, has_column, read_fields
 from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.formats.rows import Row
@@ -15,12 +15,30 @@ from numfill.corpora.parsing import offering_to_skip, parse_rows
 from numfill.corpora.readers import ANY_BLANK, article_cell, parse_headline, rows_of_kind
 from numfill.corpora.records import Question, RowId
 from numfill.errors import NumfillError
+from numfill.text.language import foreign_language, foreign_language_of_headline
+
+
+def refuse_unanswerable(news: str, headline: str, location: str) -> None:
+    """numfill would give these an answer or a verdict, and could be sure of a wrong one."""
+    part, language = "article", foreign_language(news)
+    if not language:
+        part, language = "headline", foreign_language_of_headline(headline, news)
+    if language:
+        raise NumfillError(
+            f"{location}: the {part} is in {language}, and numfill reads only English"
+        )
+    if len(news.split(maxsplit=1)) < 2:
+        raise NumfillError(
+            f"{location}: the article is just {news.strip()!r:.80}. Give its text, and not a "
+            "placeholder, an address or a file's name."
+        )
 
 
 def read_blanked_headlines(file: DataFile, skip_bad_rows: bool = False) -> Iterator[Question]:
     def parse(row: Row, position: int) -> Question:
         headline = parse_headline(row, position)
         news, date = article_cell(row), date_cell(row)
+        refuse_unanswerable(news, headline.masked_headline, row.location)
         return Question(headline.id, news, headline.masked_headline, date, row.columns)
 
     return _questions(file, rows_of_kind("headlines", file), parse, skip_bad_rows)
@@ -40,9 +58,10 @@ def read_finished_headlines(file: DataFile, skip_bad_rows: bool = False) -> Iter
             raise NumfillError(
                 f"{row.location}: the headline has a blank. To fill it, use predict."
             )
+        refuse_unanswerable(news, headline, row.location)
         return Question(id_or_position(row, position), news, headline, date_cell(row), row.columns)
 
-    rows = warning_of_bad_dates(read_fields(file, Layout(is_header, "`news` and `headline`")))
+    rows = read_fields(file, Layout(is_header, "`news` and `headline`"))
     return _questions(file, rows, parse, skip_bad_rows)
 
 

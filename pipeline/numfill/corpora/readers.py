@@ -13,7 +13,7 @@ from numfill.corpora.cells import (
     required_cell,
     text_cell,
 )
-from numfill.corpora.date_column import date_cell, warning_of_bad_dates
+from numfill.corpora.date_column import date_cell
 from numfill.corpora.fields import (
     ANSWER,
     CALCULATION,
@@ -125,8 +125,7 @@ def _kind_and_rows(file: DataFile) -> tuple[str, Iterator[Row]]:
         raise NumfillError(f"{file}: holds no rows")
     for row in first_rows:
         if kind := _kind_of(row.cells):
-            all_rows = chain(first_rows, rows)
-            return kind, warning_of_bad_dates(all_rows) if kind == "headlines" else all_rows
+            return kind, chain(first_rows, rows)
     fault = first_rows[0].fault or f"expected the fields {_EXPECTED}. {MAPPING_ADVICE}"
     raise NumfillError(f"{first_rows[0].location}: {fault}")
 

@@ -5,6 +5,7 @@ import logging
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import regex
@@ -30,11 +31,12 @@ _FILE_SUFFIXES = {".json", ".jsonl", ".csv", ".tsv", ".txt", ".parquet", ".xlsx"
 
 
 def source_file(
-    source: str, options: Iterable[str] = (), *, may_be_on_hub: bool = True
+    source: str, options: Iterable[str] = (), *, may_be_on_hub: bool = True, as_shown: bool = False
 ) -> DataFile:
     """`options` join those that follow the source's name. See `source_options.py`."""
     name, own_options = split_source(source)
-    return with_options(_find(name, may_be_on_hub), [*own_options.split("#")[1:], *options])
+    file = with_options(_find(name, may_be_on_hub), [*own_options.split("#")[1:], *options])
+    return replace(file, as_shown=as_shown)
 
 
 def _find(source: str, may_be_on_hub: bool) -> Path:

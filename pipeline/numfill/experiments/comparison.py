@@ -9,7 +9,7 @@ from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.formats.pipes import is_pipe
 from numfill.corpora.predictions.matching import Gold, read_gold_to_match
 from numfill.corpora.predictions.reading import read_predictions
-from numfill.corpora.records import Headline
+from numfill.corpora.records import BLANK, Headline
 from numfill.corpora.source_options import split_source
 from numfill.corpora.sources import source_file
 from numfill.errors import NumfillError
@@ -62,7 +62,7 @@ def _read_systems(
         if isinstance(file := systems[name], DataFile):
             return read_predictions(file, gold).answers
         run_rows, answers = runs[name]
-        if _headlines_and_answers(run_rows) != _headlines_and_answers(gold.headlines):
+        if len(run_rows) != len(gold.headlines) or not all(map(_is_same, run_rows, gold.headlines)):
             raise NumfillError(f"{name} and {gold_file or first} hold different evaluation rows")
         return answers
 
@@ -79,8 +79,9 @@ def _find_system(name: str) -> Path | DataFile:
     return source_file(name)
 
 
-def _headlines_and_answers(rows: Sequence[Headline]) -> list[tuple[str, str | None]]:
-    return [(row.masked_headline, row.answer) for row in rows]
+def _is_same(row: Headline, gold: Headline) -> bool:
+    """A gold file of one answer a line has only blanks for headlines."""
+    return row.answer == gold.answer and gold.masked_headline in (row.masked_headline, BLANK)
 
 
 def _describe_change(row: Headline, a: str, b: str) -> dict[str, Any]:

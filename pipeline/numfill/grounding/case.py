@@ -13,6 +13,7 @@ from numfill.grounding.fitting import Table
 from numfill.grounding.ranker import Ranker
 from numfill.grounding.shortlisting import ranked_answers
 from numfill.grounding.versions import CANDIDATES_VERSION, FeatureSet
+from numfill.text.lexicon import senses_in
 from numfill.text.numerals import same_number
 from numfill.text.rounding import nearest_in_article
 
@@ -90,6 +91,12 @@ class Case:
     def nearest_in_article(self) -> str:
         """The article's number that is closest to the reply, if within 0.5. Else the reply."""
         return nearest_in_article(self.reply.answer, self.row.news)
+
+    @property
+    def is_off_topic(self) -> bool:
+        """Whether the article has none of the headline's words, nor any that means the same."""
+        senses = set(senses_in(self.row.masked_headline))
+        return bool(senses) and senses.isdisjoint(senses_in(self.row.news))
 
     def derivation_of(self, answer: str) -> Candidate | None:
         """How the article gives this answer, or None if it does not."""

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from numfill.corpora.records import Headline, Prediction
+from numfill.corpora.records import BLANK, Headline, Prediction
 from numfill.text.calculations import operators_in
 from numfill.text.numerals import has_digit, same_number
 
@@ -24,7 +24,8 @@ def score(answers: Sequence[str], gold: Sequence[Headline]) -> dict[str, Any]:
         exact.append(right)
         by_value.append(right or same_number(answer, row.answer or "?"))
         numbers_in_headline = "second number" if has_digit(row.masked_headline) else "one number"
-        by_headline[numbers_in_headline].append(right)
+        if row.masked_headline != BLANK:  # A gold file may hold the answers alone.
+            by_headline[numbers_in_headline].append(right)
         operators = operators_in(row.calculation or "")
         for operator in operators:
             by_operator[operator].append(right)

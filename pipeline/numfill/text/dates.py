@@ -64,6 +64,7 @@ _LONGEST_DATE = 80
 _NO_DATE = regex.compile(r"\s*\(NoneDate\)")
 _YEAR_FIRST = regex.compile(r"[0-9]{4}")
 _NUMBER = regex.compile(r"(?P<whole>[0-9]+)(?:\.[0-9]+)?")
+_SPREADSHEET_DAY_0 = datetime.date(1899, 12, 30)
 # dateutil fills in what a date leaves out. Two different defaults show which parts those are.
 _DEFAULTS = (datetime.datetime(2004, 1, 1), datetime.datetime(2008, 3, 3))
 
@@ -107,11 +108,14 @@ def read_date(written: str) -> Date | None:
 
 
 def _from_number(digits: str) -> Date | None:
-    """A year, `20141007`, or the seconds or milliseconds since 1970. pandas writes the last."""
+    """A year, `20141007`, a spreadsheet's count of days, or the (milli)seconds since 1970."""
+    if len(digits) == 5 and digits[0] != "0":
+        day = _SPREADSHEET_DAY_0 + datetime.timedelta(days=int(digits))
+        return Date(day.year, day.month, day.day)
     if len(digits) in (9, 10, 13):
         moment = datetime.datetime.fromtimestamp(int(digits[:10]), datetime.UTC)
         return Date(moment.year, moment.month, moment.day)
-    # dateutil would also take `45`, or a spreadsheet's count of days, for a date.
+    # dateutil would also take `45` for a date.
     return _parse(digits) if len(digits) in (4, 8) and digits[0] in "12" else None
 
 

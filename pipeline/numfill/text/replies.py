@@ -34,7 +34,6 @@ _UNREADABLE_REST = regex.compile(
 # Spaces and dashes within a fraction, as in `3–2/5`, `3  2/5` and `2 / 5`.
 _LOOSE_SLASH = regex.compile(r"(?<=\d) ?[/\u2044] ?(?=\d)")
 _BEFORE_A_FRACTION = regex.compile(r"(?<=\d)(?: ++|–)(?=\d++/\d)")
-_UNFINISHED_GROUP = regex.compile(r",\d\d?$")
 _LONGEST_NUMBER = 100
 
 
@@ -47,14 +46,11 @@ def worked_reply(working: str, answer: str) -> str:
     return f"{working}\nAnswer: {answer}".lstrip()
 
 
-def answer_in_reply(reply: str, *, worked: bool, cut: bool = False) -> str:
+def answer_in_reply(reply: str, *, worked: bool) -> str:
     """The first number after the last `Answer:`, or empty if there is none.
 
-    A worked reply without the marker has no answer: its numbers are only steps. In a reply that
-    the token limit has `cut`, a last `,5` is an unfinished group of thousands, and is left off.
+    A worked reply without the marker has no answer: its numbers are only steps.
     """
-    if cut:
-        reply = _UNFINISHED_GROUP.sub("", reply)
     *steps, ending = _MARKER.split(reply)
     if worked and not steps:
         return ""
@@ -103,6 +99,8 @@ def answer_in_chat_reply(reply: str, around_blank: Sequence[str], *, worked: boo
 
 def _in_blank(reply: str, before: str, after: str) -> str:
     """The number that the reply has between the words on either side of the blank, if any."""
+    if not (before or after):
+        return ""
     pieces = _WORDS_BESIDE_THE_BLANK + 1  # The first piece is what touches the blank, if anything.
     before, after = " ".join(before.split(" ")[-pieces:]), " ".join(after.split(" ")[:pieces])
     pattern = rf"{regex.escape(before)}([-\d.,/:]*\d(?: \d+/\d+| ?[¼-¾⅐-⅞])?){regex.escape(after)}"

@@ -2,13 +2,11 @@ from pathlib import Path
 
 import pytest
 
-from numfill.corpora.formats import decoding
 from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.formats.decoding import read_text
 from numfill.errors import NumfillError
 
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-# The library can misread a few words with a symbol unless they are UTF-8, as docs/data.md says.
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 LAYOUTS = {
     "one row": (
         "news,masked headline,ans\n"
@@ -44,45 +42,36 @@ def test_line_endings_become_newlines():
     assert read(b"1\r\n2\r3\n") == "1\n2\n3\n"
 
 
-def test_damaged_utf_8_is_read_as_windows_1252_with_a_warning(caplog):
-    text = LAYOUTS["one row"].format("é")
-    assert read(text.encode()) == text
-    assert not caplog.text
-    assert "RenÃ©" in read(text.encode() + b"Caf\xe9,____,1\n")
-    assert "file.txt: read as cp1252, which is a guess" in caplog.text
+@pytest.mark.parametrize(
+    ("content", "line"),
+    [
+        ("£1\r\n£2\r\n".encode() * 9000 + b"mayor\x92s\n", 18001),
+        ("a\rb\rcafé".encode("cp1252"), 3),
+        ("a\né".encode()[:-1], 2),
+        ("a\nb\nc".encode("utf-16")[:-1], 3),
+        (b"abcd\n\0\0", 2),
+    ],
+    ids=["a stray byte", "Windows-1252", "cut UTF-8", "cut UTF-16", "padded with NULs"],
+)
+def test_a_byte_that_does_not_decode_is_refused_with_its_line(content, line):
+    with pytest.raises(NumfillError, match=rf"file\.txt, line {line}: .*--encoding cp1252"):
+        read(content)
 
 
 @pytest.mark.parametrize(
     "content",
     [
-        b"\x81\x8d\x90",
-        LAYOUTS["one row"].encode("utf-16")[:-1],
-        LAYOUTS["latex"].encode() + b"\0\0",
+        b'[{"news": "\xc2\xa31", "headline": "____"},\n{"news": "a\x92s", "headline": "____"}]',
+        b'{"news": "\xc2\xa31", "headline": "____"}\n{"news": "a\x92s", "headline": "____"}\n',
+        b"news\theadline\na\x92s \xc2\xa31\t____\n",
     ],
-    ids=["in no encoding", "cut UTF-16", "padded with NULs"],
 )
-def test_what_is_not_text_is_refused(content):
-    with pytest.raises(NumfillError, match=r"file\.txt: this is not a text file"):
-        read(content)
+def test_every_text_format_refuses_a_stray_byte(numfill, content):
+    Path("rows").write_bytes(content)
+    assert "rows, line 2: this is damaged" in numfill("read", "rows", code=2).err
 
 
-@pytest.mark.parametrize("encoding", ENCODINGS)
-def test_lines_of_a_long_file_are_read_as_the_whole_file_is(encoding, monkeypatch):
-    monkeypatch.setattr(decoding, "_BLOCK_BYTES", 1001)
-    text = LAYOUTS["one row"].format("e") * 50 + LAYOUTS["one row"].format("é€") * 50
-    Path("file.txt").write_bytes(text.replace("\n", "\r\n").encode(encoding))
-    assert "".join(decoding.TextLines(DataFile(Path("file.txt")))) == text
-
-
-def test_a_long_file_that_changes_encoding_is_refused_at_that_line(monkeypatch):
-    monkeypatch.setattr(decoding, "_BLOCK_BYTES", 1001)
-    Path("file.txt").write_bytes(LAYOUTS["one row"].format("é").encode() * 50 + b"Caf\xe9\n")
-    with pytest.raises(NumfillError, match="line 101: this is damaged"):
-        list(decoding.TextLines(DataFile(Path("file.txt"))))
-
-
-def test_a_long_utf_16_file_that_is_cut_off_is_refused(monkeypatch):
-    monkeypatch.setattr(decoding, "_BLOCK_BYTES", 1001)
-    Path("file.txt").write_bytes((LAYOUTS["one row"].format("é") * 50).encode("utf-16")[:-1])
-    with pytest.raises(NumfillError, match="cut off or damaged"):
-        list(decoding.TextLines(DataFile(Path("file.txt"))))
+def test_the_advice_reads_a_csv_file_that_excel_saved(numfill):
+    Path("rows.csv").write_bytes("news,headline\nThe café’s £3.,£____\n".encode("cp1252"))
+    (row,) = numfill("read", "rows.csv", "--encoding", "cp1252").rows
+    assert row["news"] == "The café’s £3."

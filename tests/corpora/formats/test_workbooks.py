@@ -20,11 +20,38 @@ def read(numfill, content, *arguments, source="book.xlsx", code=0):
     return [row["answer"] for row in result.rows], result.err
 
 
-def test_the_sheets_left_unread_are_named(numfill):
-    book = sheets(Template=[HEADER], May=table(5), Empty=[], June=table(6))
+def test_every_visible_sheet_that_has_the_columns_is_read(numfill):
+    book = sheets(Template=[HEADER], May=table(5), Empty=[], Notes=[["Hi"]], June=table(6))
     answers, log = read(numfill, book)
-    assert answers == ["5"]
-    assert "read the sheet 'May', and not 'Template', 'June'" in log
+    assert answers == ["5", "6"]
+    assert "read the sheets 'May', 'June'" in log
+    assert log.endswith("for lack of the columns: 'Notes'\n")
+
+
+def hiding(*replacements):
+    rows = [["Title"], [], *table(5), ["A", "____", 6], [], ["A", "____", 7]]
+    return with_xml_replaced(workbook(rows), *replacements)
+
+
+@pytest.mark.parametrize("attribute", ['hidden="1"', 'hidden="true"', 'ht="0" customHeight="1"'])
+def test_hidden_rows_are_left_out_and_counted(numfill, attribute):
+    book = hiding(*((f'<row r="{n}"', f'<row r="{n}" {attribute}') for n in (1, 3, 4, 7)))
+    answers, log = read(numfill, book)
+    assert (answers, "left out 2 hidden or filtered rows, from row 4" in log) == (["6"], True)
+
+
+@pytest.mark.parametrize(
+    ("book", "cause"),
+    [
+        (sheets(Train=table(5), Test=table(6)), "'Train', 'Test' each have the columns"),
+        (hiding(('<row r="5"', '<row r="5" hidden="1"')), "1 hidden or filtered row, from row 5"),
+    ],
+    ids=["sheets", "rows"],
+)
+def test_a_run_or_a_score_takes_neither_for_granted(numfill, book, cause):
+    Path("book.xlsx").write_bytes(book)
+    assert cause in numfill("prepare", "demo", "data.eval=book.xlsx", code=2).err
+    assert cause in numfill("score", "book.xlsx", "book.xlsx", code=2).err
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,10 @@ class DataFile:
     encoding: str | None = None
     # The name of the file's own column, for each field that the user has mapped.
     columns: Mapping[str, str] = field(default_factory=dict)
+    # Whether a workbook is read as it shows: every visible sheet, without its hidden rows. If not,
+    # either is refused, since two sheets may be a training and a test set, and a filter that was
+    # left on would change a score.
+    as_shown: bool = False
 
     def __str__(self) -> str:
         """What a message calls it."""

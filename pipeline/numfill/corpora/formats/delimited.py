@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from numfill.corpora.formats.data_file import DataFile
-from numfill.corpora.formats.decoding import TextLines
+from numfill.corpora.formats.decoding import text_lines
 from numfill.errors import NumfillError
 from numfill.host import SharedContext
 
@@ -37,12 +37,12 @@ def possible_splits(line: str) -> Iterator[tuple[str, list[str]]]:
         yield delimiter, cells
 
 
-def delimited_rows(file: DataFile, lines: TextLines, delimiter: str) -> Iterator[list[str]]:
+def delimited_rows(file: DataFile, delimiter: str) -> Iterator[list[str]]:
     """The cells of each row."""
-    is_unquoted = delimiter == "\t" and _is_unquoted_tsv(lines)
+    is_unquoted = delimiter == "\t" and _is_unquoted_tsv(text_lines(file))
     last_line = ""
     reader = csv.reader(
-        (last_line := line for line in lines),
+        (last_line := line for line in text_lines(file)),
         delimiter=delimiter,
         quoting=csv.QUOTE_NONE if is_unquoted else csv.QUOTE_MINIMAL,
         strict=True,

@@ -1,6 +1,5 @@
 """The rows of a JSON array, of JSON Lines, or of an object that wraps one array."""
 
-import io
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import Any
 import regex
 
 from numfill.corpora.formats.data_file import DataFile
-from numfill.corpora.formats.decoding import read_text
+from numfill.corpora.formats.decoding import open_text, read_text
 from numfill.errors import NumfillError
 
 _SPACE = regex.compile(r"\s*+")
@@ -45,8 +44,8 @@ def starts_like_json(text: str) -> bool:
 def json_rows(file: DataFile) -> Iterator[Any]:
     """Yield each row, holding little of the file in memory where its layout allows.
 
-    Streaming handles only the usual case: UTF-8 or a named encoding, with objects as rows. At
-    anything else the file is read whole, which gives the remaining rows or finds the line at fault.
+    Streaming handles only the usual case, with objects as rows. At anything else the file is read
+    whole, which gives the remaining rows or finds the line at fault.
     """
     rows_given = 0
     try:
@@ -58,7 +57,7 @@ def json_rows(file: DataFile) -> Iterator[Any]:
 
 
 def _stream_rows(file: DataFile) -> Iterator[Any]:
-    with io.TextIOWrapper(file.open(), file.encoding or "utf-8-sig") as stream:
+    with open_text(file) as stream:
         text = stream.read(_CHUNK_CHARACTERS).lstrip()
         in_array = text.startswith("[")
         position = 1 if in_array else 0

@@ -7,10 +7,10 @@ from itertools import chain, islice
 from typing import Any
 
 from numfill.corpora.formats.data_file import DataFile
-from numfill.corpora.formats.decoding import TextLines
+from numfill.corpora.formats.decoding import open_text, text_lines
 from numfill.corpora.formats.delimited import delimited_rows, possible_splits
 from numfill.corpora.formats.json_rows import BadLine, json_rows, starts_like_json
-from numfill.corpora.formats.rows import Row
+from numfill.corpora.formats.rows import Row, column_key
 from numfill.corpora.formats.workbooks import Workbook
 from numfill.errors import NumfillError
 
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 # A title or notes may come before the header, which is looked for in this many rows.
 _HEADER_SEARCH_ROWS = 30
 _SHEET_ADVICE = "To choose a sheet, add --sheet NAME, or write FILE#NAME"
-_PREFIX_BYTES = 1024
+_PREFIX_LENGTH = 1 << 16
 _PARQUET_MAGIC = b"PAR1"
 _XLSX_MAGIC = b"PK\x03\x04"
 _UNSUPPORTED_MAGIC = {
@@ -56,7 +56,7 @@ def read_rows(file: DataFile, layout: Layout) -> Iterator[Row]:
 
 
 def _all_rows(file: DataFile, layout: Layout) -> Iterator[Row]:
-    prefix = file.read_bytes(_PREFIX_BYTES)
+    prefix = file.read_bytes(_PREFIX_LENGTH)
     for magic, advice in _UNSUPPORTED_MAGIC.items():
         if prefix.startswith(magic):
             raise NumfillError(f"{file}: {advice}")
@@ -66,16 +66,12 @@ def _all_rows(file: DataFile, layout: Layout) -> Iterator[Row]:
         raise NumfillError(f"{file}: this is no xlsx workbook, so it has no sheet {file.sheet!r}")
     if prefix.startswith(_PARQUET_MAGIC):
         return _object_rows(file, _parquet_objects(file))
-    if file.suffix == ".json" or starts_like_json(prefix.decode("latin-1")):
+    with open_text(file) as stream:
+        is_json = file.suffix == ".json" or starts_like_json(stream.read(_PREFIX_LENGTH))
+    if is_json:
         return _object_rows(file, json_rows(file))
-
-    lines = TextLines(file)
-    first_lines = list(islice(lines, _HEADER_SEARCH_ROWS))
-    # A byte order mark or UTF-16 may have hidden this in the raw prefix.
-    if starts_like_json("".join(first_lines)):
-        return _object_rows(file, json_rows(file))
-    if delimiter := _find_delimiter(first_lines, layout):
-        grid = delimited_rows(file, lines, delimiter)
+    if delimiter := _find_delimiter(islice(text_lines(file), _HEADER_SEARCH_ROWS), layout):
+        grid = delimited_rows(file, delimiter)
         if rows := _rows_under_header(str(file), grid, layout):
             return rows
     if file.suffix in (".jsonl", ".ndjson"):
@@ -84,32 +80,61 @@ def _all_rows(file: DataFile, layout: Layout) -> Iterator[Row]:
 
 
 def _workbook_rows(file: DataFile, layout: Layout) -> Iterator[Row]:
-    """One sheet is read, since two may well be a training set and a test set."""
     book = Workbook(file)
     titles = book.visible if file.sheet is None else [book.find(file.sheet)]
-    has_header = False
-    for title in titles:
-        is_only_sheet = len(book.visible + book.hidden) == 1
-        origin = str(file) if is_only_sheet else f"{file}, sheet {title!r}"
-        found = _rows_under_header(origin, book.rows(title), layout)
-        has_header |= found is not None
-        rows = list(found or ())
-        if any(row.cells for row in rows):
-            if unread := [other for other in titles if other != title and book.has_values(other)]:
-                log.warning(
-                    "warning: %s: read the sheet %r, and not %s. %s",
-                    *(file, title, ", ".join(map(repr, unread)), _SHEET_ADVICE),
-                )
-            return iter(rows)
-    if has_header:
-        return iter(())
-    message = f"{file}: found no header row with {layout.expected}"
-    if book.hidden and file.sheet is None:
-        message += f"\nThe sheet {book.hidden[0]!r} is hidden, and so was not read. {_SHEET_ADVICE}"
-    raise NumfillError(message)
+    found = {title: _sheet_rows(file, book, title, layout) for title in titles}
+    tables = {title: rows for title, rows in found.items() if rows is not None}
+    if not tables:
+        message = f"{file}: found no header row with {layout.expected}"
+        if book.hidden and file.sheet is None:
+            message += f"\nThe sheet {book.hidden[0]!r} is hidden, and so was not read. "
+            message += _SHEET_ADVICE
+        raise NumfillError(message)
+    filled = [title for title, rows in tables.items() if any(row.cells for row in rows)]
+    if len(filled) > 1:
+        if not file.as_shown:
+            raise NumfillError(f"{file}: {_listed(filled)} each have the columns. {_SHEET_ADVICE}")
+        log.info("%s: read the sheets %s, in that order", file, _listed(filled))
+    if unread := [title for title in titles if title not in tables and book.has_values(title)]:
+        log.warning("warning: %s: not read, for lack of the columns: %s", file, _listed(unread))
+    return chain.from_iterable(tables[title] for title in filled)
 
 
-def _find_delimiter(first_lines: list[str], layout: Layout) -> str | None:
+def _sheet_rows(file: DataFile, book: Workbook, title: str, layout: Layout) -> list[Row] | None:
+    """The rows that are not hidden, or None if the sheet has no header."""
+    origin = str(file) if len(book.visible + book.hidden) == 1 else f"{file}, sheet {title!r}"
+    grid = book.rows(title)
+    found = _rows_under_header(origin, grid, layout)
+    if found is None:
+        return None
+    under_header = list(found)
+    rows = dict(enumerate(under_header, start=len(grid) - len(under_header) + 1))
+    if hidden := [n for n in book.hidden_rows(title) if n in rows and rows[n].cells]:
+        count = f"{len(hidden)} hidden or filtered row{'s' * (len(hidden) > 1)}"
+        if not file.as_shown:
+            raise NumfillError(
+                f"{origin}: has {count}, from row {hidden[0]}. Unhide or delete them."
+            )
+        log.warning("%s: left out %s, from row %d", origin, count, hidden[0])
+    for number in hidden:
+        del rows[number]
+    date_key = column_key(file.columns.get("date", "date"))
+
+    def with_usual_epoch(row: Row) -> Row:
+        columns = [
+            (name, book.with_usual_epoch(value) if column_key(name) == date_key else value)
+            for name, value in row.columns
+        ]
+        return Row.of(row.location, columns, row.fault)
+
+    return list(map(with_usual_epoch, rows.values()))
+
+
+def _listed(titles: Iterable[str]) -> str:
+    return ", ".join(map(repr, titles))
+
+
+def _find_delimiter(first_lines: Iterable[str], layout: Layout) -> str | None:
     """The delimiter that makes one of the first lines a header."""
     best, best_rank = None, 0
     for line in first_lines:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from decimal import Decimal
 from itertools import zip_longest
 from typing import Any
+from xml.etree import ElementTree
 
 import regex
 
@@ -59,6 +60,23 @@ class Workbook:
     def has_values(self, title: str) -> bool:
         with self._reading():
             return any(row.count(None) < len(row) for row in self._typed_rows(title))
+
+    def hidden_rows(self, title: str) -> list[int]:
+        """Their numbers, from 1. In read-only mode openpyxl does not say, so the XML is read."""
+        hidden, number = [], 0
+        with self._reading(), self._as_typed[title]._get_source() as source:
+            for _, element in ElementTree.iterparse(source):
+                if element.tag.endswith("}row"):
+                    number = int(float(element.get("r", number + 1)))
+                    if element.get("hidden") in ("1", "true") or float(element.get("ht", 1)) == 0:
+                        hidden.append(number)
+                    element.clear()
+        return hidden
+
+    def with_usual_epoch(self, date: Any) -> Any:
+        """A date that is kept as a count of days starts at 1904 in some workbooks, not at 1900."""
+        is_serial = isinstance(date, int | float) and 10_000 <= date < 100_000
+        return date + 1462 if is_serial and self._as_shown.epoch.year == 1904 else date
 
     def rows(self, title: str) -> list[Sequence[Any]]:
         """The sheet's cell values, without the columns that are empty from top to bottom.

@@ -54,6 +54,9 @@ def answer_column(
             if is_copy and not others:
                 log.warning("warning: %s: `%s` may be a copy of the gold answers", file, closest)
         if len(candidates) == 1 and others:
+            # A column that is hardly ever right, beside one that is, holds something else.
+            candidates += [n for n in others if share_right(n) > 10 * share_right(candidates[0])]
+        if len(candidates) == 1 and others:
             log.warning("warning: %s: %s may hold answers too. %s", file, _listed(others), _ADVICE)
     if len(candidates) == 1:
         return candidates[0]

@@ -7,11 +7,14 @@ from typing import NamedTuple
 
 from numfill.corpora.cells import id_cell
 from numfill.corpora.formats.data_file import DataFile
+from numfill.corpora.formats.decoding import read_text
 from numfill.corpora.formats.rows import Row, column_key
+from numfill.corpora.formats.tables import NoHeaderError
 from numfill.corpora.predictions.names import may_hold_ids, may_hold_positions, role_of
 from numfill.corpora.readers import read_gold_rows, refuse_repeated_ids
-from numfill.corpora.records import Headline
+from numfill.corpora.records import BLANK, Headline
 from numfill.errors import NumfillError
+from numfill.text.numerals import is_answer
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +28,17 @@ class Gold(NamedTuple):
 
 
 def read_gold_to_match(file: DataFile) -> Gold:
-    return Gold(*zip(*read_gold_rows(file), strict=True))
+    """The file holds headlines with their answers, or just one answer a line."""
+    try:
+        return Gold(*zip(*read_gold_rows(file), strict=True))
+    except NoHeaderError:
+        answers = [line.strip().strip('"') for line in read_text(file).rstrip().split("\n")]
+        if file.columns or not is_answer(answers[0]):
+            raise
+    for number, answer in enumerate(answers, start=1):
+        if not is_answer(answer):
+            raise NumfillError(f"{file}, line {number}: the answer {answer!r:.40} is not a number")
+    return Gold([Headline(n, "", BLANK, answer=answer) for n, answer in enumerate(answers)])
 
 
 def in_gold_order(
@@ -72,7 +85,7 @@ def _by_other_ids(
 ) -> tuple[list[Row], str] | None:
     """A column such as `row_id` is used if it holds exactly the gold rows' ids."""
     orders: dict[tuple[int, ...], str] = {}
-    ignored, positions = [], _positions(rows)
+    ignored, shuffled, positions = [], [], _positions(rows)
     for name in names:
         if not may_hold_ids(name) and role_of(name) != "unknown":
             continue
@@ -83,11 +96,14 @@ def _by_other_ids(
         if may_hold_positions(name) and not _gold_has(name, gold):
             targets.append(positions)
         found = [order for target in targets if (order := _order(ids, target))]
+        counted_from_1 = [*positions[1:], str(len(rows))]
         if may_hold_ids(name):
             ignored.append(name)
             orders |= dict.fromkeys(found, name)
-        elif found and ids != targets[0]:
-            ignored.append(name)  # It may hold ids, or as well a rank.
+            if ids != counted_from_1 and _order(ids, counted_from_1):
+                shuffled.append(name)
+        elif found and ids != targets[0] and name != file.columns.get("answer"):
+            shuffled.append(name)  # It may hold ids, or as well a rank.
     if len(orders) > 1:
         raise NumfillError(
             f"{file}: its rows match the gold rows in more than one way, by "
@@ -95,6 +111,11 @@ def _by_other_ids(
         )
     for order, name in orders.items():
         return [rows[index] for index in order], name
+    if shuffled:
+        raise NumfillError(
+            f"{file}: by {_listed(shuffled)}, its rows are not in the gold rows' order. Sort them, "
+            f"or name their ids {_ADVICE}. If they are in order, delete that column."
+        )
     if ignored:
         log.warning(
             "warning: %s: %s is ignored, and the rows are matched by position. If it holds ids, "

@@ -27,6 +27,7 @@ _DETAIL_WORD = regex.compile(
 _SETTING_WORDS = {"seed", "fold", "rank", "length", "count", "seconds"}
 # A system that gives no answer may write `no_answer` or `prediction failed` in its place.
 _EXCUSE_WORDS = {"no", "not", "cannot", "none", "failed", "error", "invalid", "missing", "unknown"}
+_IN_A_SENTENCE = regex.compile(r"[\s:*>][-\p{Sc}]*\d")
 _ID = regex.compile(r"(?<!val)ids?$|identifier$|key$")
 _POSITION = regex.compile(
     r"(?:index|idx|position)$|^(?:unnamed\d*|q?no|(?:row|line|example|item|q)(?:number|num|no)?)?$"
@@ -58,6 +59,8 @@ def header_rank(names: Sequence[str]) -> int:
     is_plain = bool(roles & {"prediction", "answer"})
     if not is_plain and not roles & {"likely prediction", "likely answer"}:
         return 0
+    if not is_plain and "likely prediction" not in roles and _IN_A_SENTENCE.search(",".join(names)):
+        return 0  # This is a chat model's reply, such as `Sure, the answer is 12.`
     if len(filled) == 1:
         return 3 if is_plain else int(" " not in filled[0])
     if any(map(is_answer, filled)):  # This is more likely a row of data.

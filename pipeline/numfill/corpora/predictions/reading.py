@@ -15,8 +15,10 @@ from numfill.corpora.formats.tables import Layout, NoHeaderError, read_rows
 from numfill.corpora.predictions.columns import ANSWER_COLUMNS, answer_column
 from numfill.corpora.predictions.matching import Gold, in_gold_order
 from numfill.corpora.predictions.names import TOP_HEADER_RANK, header_rank
+from numfill.corpora.records import BLANK, Headline
 from numfill.errors import NumfillError
 from numfill.text.numerals import is_answer
+from numfill.text.replies import answer_in_chat_reply
 from numfill.text.sentences import letters_and_digits
 
 log = logging.getLogger(__name__)
@@ -49,13 +51,37 @@ def read_predictions(file: DataFile, gold: Gold) -> SystemAnswers:
     if names and not column:
         unused = [name for name in names if name != id_column]
         column = answer_column(file, unused, rows, gold.headlines)
-    answers = [text_cell(row, [column_key(column or "answer")]) or "" for row in rows]
+    _refuse_other_headlines(rows, gold)
+    texts = [text_cell(row, [column_key(column or "answer")]) or "" for row in rows]
+    answers = list(map(_answer_in, texts, gold.headlines))
 
     matching = "position" if id_column is None else f"`{id_column or '(unnamed)'}`"
     origin = f"column `{column}`" if column else "each line"
     log.info("%s: answers from %s, matched to the gold rows by %s", file, origin, matching)
-    _warn_of_doubts(file, rows, answers, gold)
+    _warn_of_doubts(file, texts, answers, gold)
     return SystemAnswers(answers, column, id_column)
+
+
+def _answer_in(text: str, gold: Headline) -> str:
+    """A chat reply or a whole headline gives its number. Any other text stays, and is wrong."""
+    if is_answer(text):
+        return text
+    return answer_in_chat_reply(text, gold.masked_headline.split(BLANK), worked=False) or text
+
+
+def _refuse_other_headlines(rows: list[Row], gold: Gold) -> None:
+    for row, right in zip(rows, gold.headlines, strict=True):
+        own = letters_and_digits(
+            str(row.cells.get("maskedheadline") or row.cells.get("cloze") or "")
+        )
+        # A system may write the blank in its own way, such as `[MASK]`.
+        if own and any(
+            letters_and_digits(half) not in own for half in right.masked_headline.split(BLANK)
+        ):
+            raise NumfillError(
+                f"{row.location}: its headline is not that of the gold row that it was matched to, "
+                f"{right.masked_headline!r:.80}. Put the files in one order, or give both ids."
+            )
 
 
 def _rows(file: DataFile, count: int) -> list[Row]:
@@ -118,7 +144,11 @@ def _of_gold_count(file: DataFile, rows: list[Row], count: int) -> list[Row]:
     raise NumfillError(f"{file}: holds {len(filled)} answers{empty} for {count} gold rows")
 
 
-def _warn_of_doubts(file: DataFile, rows: list[Row], answers: list[str], gold: Gold) -> None:
+def _warn_of_doubts(file: DataFile, texts: list[str], answers: list[str], gold: Gold) -> None:
+    if read := [pair for pair in zip(texts, answers, strict=True) if pair[0] != pair[1]]:
+        log.info(
+            "%s: %d answers were read from text, such as %.60r as %s", file, len(read), *read[0]
+        )
     if invalid := [answer for answer in answers if answer and not is_answer(answer)]:
         log.warning("%s: %d answers are not numbers, such as %.40r", file, len(invalid), invalid[0])
     if empty := answers.count(""):
@@ -130,12 +160,3 @@ def _warn_of_doubts(file: DataFile, rows: list[Row], answers: list[str], gold: G
             "The score by value counts them as right.",
             *(file, floats),
         )
-    for row, right in zip(rows, gold.headlines, strict=True):
-        own = row.cells.get("maskedheadline") or row.cells.get("cloze")
-        if own and letters_and_digits(str(own)) != letters_and_digits(right.masked_headline):
-            log.warning(
-                "warning: %s: its headline is not that of the gold row that it was matched to. "
-                "The files may be in different orders.",
-                row.location,
-            )
-            break
