@@ -22,4 +22,4 @@ train:
   dropout: false  # Nothing to overfit within one epoch, and it is slow on a CPU.
   checkpoint_steps: 50
 postprocess:
-  mode: nearest
+  mode: [none, nearest]  # Whichever gets more of the validation rows right.

@@ -9,7 +9,7 @@ data:
   eval: data/numhg/Dev_Numerical_Reasoning.json
   test: data/numhg/Test_Numerical_Reasoning.json
   require_test: true  # ours
-  validation_rows: 0  # paper: it trained on all samples
+  validation_rows: 500  # ours, to choose postprocess.mode. The paper trained on every row
   drop_eval_overlap: true  # ours: keeps the dev score honest
 prompt:
   max_tokens: 2032  # paper: 2,048 tokens, of which we leave 16 to the answer
@@ -40,6 +40,6 @@ infer:
   temperature: 0  # ours: the paper decoded with the model's defaults
   constrain: true  # ours
 postprocess:
-  mode: nearest  # the paper's rule, though its submitted run had no such step
+  mode: [none, nearest]  # ours: the paper proposes nearest, but its submitted run had none
 submit:
   answers: numeric  # ours: for the competition. For NumHG's scorer, send submission-written.csv

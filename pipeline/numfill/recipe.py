@@ -10,6 +10,7 @@ from pydantic import (
     Field,
     NonNegativeFloat,
     NonNegativeInt,
+    PlainSerializer,
     PositiveFloat,
     PositiveInt,
     model_validator,
@@ -220,7 +221,16 @@ class VllmSettings(Section):
 
 
 class PostprocessSettings(Section):
-    mode: Literal["auto", "none", "nearest", "grounded"] = "auto"
+    # One mode is stored as text and not as a list, so that its fingerprint is that of the text.
+    mode: Annotated[
+        list[Literal["auto", "none", "nearest", "grounded"]],
+        BeforeValidator(as_list),
+        Field(min_length=1),
+        PlainSerializer(lambda modes: modes if len(modes) > 1 else modes[0]),
+    ] = ["auto"]
+
+    def allows(self, mode: str) -> bool:
+        return mode in self.mode or "auto" in self.mode
 
 
 class SubmitSettings(Section):
@@ -254,7 +264,7 @@ class Recipe(RunSettings):
     def _has_what_its_stages_need(self) -> Self:
         if self.train.enabled and not self.data.train:
             raise ValueError("data.train is empty. Name a file, or set train.enabled=false")
-        if self.postprocess.mode == "grounded" and not self.data.train:
+        if "grounded" in self.postprocess.mode and not self.data.train:
             raise ValueError("postprocess.mode=grounded needs data.train, to fit its ranker")
         if self.train.objective == "choose" and not self.align.enabled:
             raise ValueError("train.objective=choose writes no working. Set align.enabled=true")
@@ -327,7 +337,7 @@ class Recipe(RunSettings):
 
     @property
     def _may_ground(self) -> bool:
-        return self.postprocess.mode in ("auto", "grounded")
+        return self.postprocess.allows("grounded")
 
     @property
     def training_sources(self) -> list[str]:

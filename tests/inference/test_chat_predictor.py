@@ -84,11 +84,33 @@ def test_one_rows_trouble_is_counted_and_a_bad_setting_stops_the_run(numfill, ap
     assert (details["prompts_refused"], details["replies_without_usage"]) == (2, 1)
     assert api.bodies[-1]["max_completion_tokens"] == 64
     api.fault = lambda _: faults["Farm 0"]
-    assert (
-        "no text for any row" in numfill("infer", *api.settings, "infer.served_model=b", code=2).err
-    )
+    assert "was too long" in numfill("infer", *api.settings, "infer.served_model=b", code=2).err
     api.fault = lambda _: refusal(400, "System role not supported")
     assert "System role" in numfill("infer", *api.settings, "infer.served_model=b", code=2).err
+
+
+def cut(text, reason="length"):
+    status, body = reply(text)
+    body["choices"][0]["finish_reason"] = reason
+    return status, body
+
+
+@pytest.mark.parametrize("reason", ["length", "MAX_TOKENS", "content_filter"])
+def test_a_cut_reply_is_no_answer(numfill, api, reason):
+    api.fault = lambda body: cut("3", reason) if "Farm 1" in question(body) else None
+    assert "1 replies were cut" in numfill("infer", *api.settings).err
+    assert [row["answer"] for row in lines(RUN / "infer/eval.jsonl")] == ["31", "", "31", "31"]
+
+
+@pytest.mark.parametrize("response", [cut("3"), reply(" "), reply("<think>It is 31.</think>")])
+def test_a_model_that_never_answers_stops_the_run_early(numfill, api, response):
+    rows = save("many.json", [headline(number) for number in range(30)])
+    command = ["run", *api.settings, f"data.eval={rows}", "postprocess.mode=grounded"]
+    api.fault = lambda _: response
+    stopped = numfill(*command, code=2)
+    assert (len(api.bodies), "infer.max_new_tokens" in stopped.err, stopped.out) == (20, True, "")
+    api.fault = lambda _: None
+    assert "model alone 1.000" in numfill(*command).out
 
 
 def test_a_long_article_is_shortened_and_a_missing_key_is_refused_at_once(

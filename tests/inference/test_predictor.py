@@ -37,9 +37,18 @@ def test_every_row_gets_an_output_and_troubles_are_counted(numfill, quick):
     assert [bool(row["reply"]) for row in lines(RUN / "infer/test.jsonl")] == [True, False, True]
     details = manifest("infer")["details"]
     assert (details["articles_shortened"], details["over_context_window"]) == (2, 1)
-    assert details["replies_cut"] == 2
     assert (RUN / "submit/submission.csv").read_text().splitlines()[2] == "1,77"
     assert manifest("submit")["details"]["fallbacks"] == 1
+
+
+def test_a_reply_that_reaches_the_token_limit_is_no_answer(numfill, quick):
+    command = ["infer", *quick, "train.enabled=false", "data.train=", "data.test="]
+    numfill(*command)
+    unanswered = [row["reply"] for row in lines(RUN / "infer/eval.jsonl") if not row["answer"]]
+    assert 0 < len(unanswered) == manifest("infer")["details"]["replies_cut"] < 24
+    assert any(reply[-1].isdigit() for reply in unanswered)
+    stopped = numfill(*command, "infer.max_new_tokens=1", code=2)
+    assert "of 20 replies, 20 were cut" in stopped.err
 
 
 def test_an_interrupted_run_answers_only_the_rest(numfill, quick, monkeypatch):

@@ -90,7 +90,8 @@ def test_a_refusal_follows_from_the_table_alone(numfill, quick, tiny_t5, monkeyp
     monkeypatch.setitem(ENGINES, "padded", replace(ENGINES["padded"], abilities=abilities))
     command = ["infer", *quick, f"model.name={tiny_t5}", "train.enabled=false", "data.train="]
     assert "Set infer.constrain=false" in numfill(*command, code=2).err
-    assert "infer" in numfill(*command, "infer.constrain=false").ran
+    # Unconstrained, the random model runs but writes no number.
+    assert "gives no answers" in numfill(*command, "infer.constrain=false", code=2).err
 
 
 def test_with_packing_off_none_of_its_code_is_imported(numfill, quick):

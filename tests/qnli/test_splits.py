@@ -40,8 +40,14 @@ def test_training_drops_pairs_that_another_split_has_and_can_skip_bad_ones(tmp_p
     assert lines("skipped.jsonl")[0]["reason"].startswith("train.json, row 4: the `hypothesis`")
 
 
-def test_dev_pairs_that_the_test_file_repeats_are_counted(caplog):
+def test_dev_pairs_that_the_test_file_repeats_are_dropped():
     fresh, both, other = (pair(text, "B", "neutral") for text in ("Fresh", "Both", "Other"))
-    rows = {"train": [fresh], "dev": [both], "test": [both, other]}
-    load_splits(PairFiles(**{name: save(f"{name}.json", rows[name]) for name in rows}))
-    assert "data.dev and data.test have pairs in common: 1" in caplog.text
+    rows = {"train": [fresh], "dev": [both, other], "test": [both]}
+    splits = load_splits(PairFiles(**{name: save(f"{name}.json", rows[name]) for name in rows}))
+    assert ([row.premise for row in splits.dev], len(splits.test)) == (["Other"], 1)
+    assert splits.dropped == {"dev_pair_in_test": 1}
+
+
+def test_a_pair_to_label_must_be_in_english(numfill):
+    pairs = save("p.json", [pair("Zwölf Menschen wurden verletzt.", "Es gab 12 Verletzte.")])
+    assert "row 1: this is in German" in numfill("qnli", "predict", "model", pairs, code=2).err

@@ -75,3 +75,20 @@ def assert_same(actual, released, where="result"):
         assert actual == pytest.approx(released, abs=1e-3), where
     else:
         assert actual == released, where
+
+
+def assert_predicts_as_released(numfill, folder, name):
+    """The release took a cut reply for an answer. Such a row now has the same reply, and none."""
+    # make_format1.py imports this module with the release's code, which lacks these.
+    from numfill.corpora.formats.data_file import DataFile
+    from numfill.corpora.readers import read_headlines
+    from numfill.runs.finished import open_finished_run
+
+    rows = read_headlines(DataFile(Path("inputs/blanked.json")))
+    cases = open_finished_run(Path(folder)).cases(rows, with_shortlists=name == "grounded")
+    printed = numfill("predict", folder, "inputs/blanked.json").rows
+    for case, row, released in zip(cases, printed, answers(name)["predict"], strict=True):
+        if case.reply.answer:
+            assert_same(row, released)
+        else:
+            assert (row["answer"], released["answer"] in case.reply.reply) == ("", True)

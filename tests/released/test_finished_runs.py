@@ -1,4 +1,4 @@
-"""Runs that the release finished open with the same answers, and are not stale."""
+"""Runs that the release finished open with the same answers, and are stale only if wrong."""
 
 import json
 import shutil
@@ -7,9 +7,18 @@ from dataclasses import asdict
 import pytest
 
 from numfill.filler import Filler
-from released.stored import FORMAT1, answers, assert_same, contents, restore
-from support.files import lines, load
+from numfill.runs.manifest import fingerprint_of, hash_outputs
+from released.stored import (
+    FORMAT1,
+    answers,
+    assert_predicts_as_released,
+    assert_same,
+    contents,
+    restore,
+)
+from support.files import edit_json, lines, load, save
 
+ANSWERING = {"infer", "postprocess", "evaluate", "submit"}
 every_run = pytest.mark.parametrize("name", ["grounded", "generative", "untrained"])
 
 
@@ -49,7 +58,7 @@ def corrected_verdicts(name):
 def test_predict_and_check_give_the_same_answers_from_a_moved_run(numfill, name):
     run = restore(name, to="moved")
     before = contents(run)
-    assert_same(numfill("predict", run, "inputs/blanked.json").rows, answers(name)["predict"])
+    assert_predicts_as_released(numfill, run, name)
     assert_same(numfill("check", run, "inputs/finished.json").rows, corrected_verdicts(name))
     assert contents(run) == before
 
@@ -69,17 +78,61 @@ def test_filler_gives_the_same_answers():
     assert_same(verdicts, corrected_verdicts("grounded"))
 
 
-@every_run
-def test_every_stage_is_up_to_date(numfill, status, name):
-    run = restore(name)
+def test_every_stage_that_was_right_is_up_to_date(numfill, status):
+    run = restore("grounded")
     before = contents(run)
-    assert done_stages(status(f"recipes/{name}.yaml")) == stored_stages(run)
-    assert numfill("run", f"recipes/{name}.yaml").ran == []
+    assert done_stages(status("recipes/grounded.yaml")) == stored_stages(run)
+    assert numfill("run", "recipes/grounded.yaml").ran == []
     assert before.items() <= contents(run).items()
 
 
-@every_run
-def test_answering_again_gives_the_same_replies_scores_and_submission(numfill, name):
+@pytest.mark.parametrize("name", ["generative", "untrained"])
+def test_answers_that_were_read_from_cut_replies_are_stale(status, name):
+    run, printed = restore(name), status(f"recipes/{name}.yaml")
+    assert done_stages(printed) == stored_stages(run) - ANSWERING
+    assert "infer        stale: an earlier numfill got it wrong" in printed
+
+
+def test_a_cut_reply_loses_its_answer_and_the_others_stay(numfill):
+    run, released = restore("untrained"), lines(FORMAT1 / "runs/untrained/infer/eval.jsonl")
+    assert numfill("run", "recipes/untrained.yaml").ran[0] == "infer"
+    replies = lines(run / "infer/eval.jsonl")
+    assert [row["reply"] for row in replies] == [row["reply"] for row in released]
+    assert [row["answer"] for row in replies] == [
+        row["answer"] if len(row["reply"]) < 3 else "" for row in released
+    ]
+
+
+@pytest.mark.parametrize(
+    ("stage", "file"), [("prepare", "eval"), ("discover", "verdicts"), ("align", "examples")]
+)
+def test_a_stage_that_misread_its_input_runs_again_and_the_model_is_kept(numfill, stage, file):
+    """The stored result is made to differ from the right one, as a misread sheet made it."""
+    folder = restore("generative") / stage
+    path = folder / f"{file}.jsonl"
+    rows = lines(path)
+    row = next(each for each in rows if each.get("dropped") is None)
+    row |= {"dropped": "answer_not_a_number"} if stage == "discover" else {[*row][1]: "Misread"}
+    path.write_text("".join(json.dumps(each) + "\n" for each in rows))
+    edit_json(
+        folder / "manifest.json",
+        outputs={name: asdict(each) for name, each in hash_outputs(folder).items()},
+    )
+    assert numfill("train", "recipes/generative.yaml").ran == [stage]
+
+
+def test_a_run_without_a_recipe_that_read_a_workbook_is_not_listed_as_done(numfill):
+    path = restore("grounded") / "prepare/manifest.json"
+    stored = load(path)
+    stored["settings"]["eval"][0][0] = "desk.xlsx"
+    key = (stored[name] for name in ("stage", "version", "settings", "inputs"))
+    save(path, stored | {"fingerprint": fingerprint_of(*key)})
+    ((listed,),) = numfill("runs", "--json").rows
+    assert (listed["state"].startswith("prepare stale"), listed["accuracy"]) == (True, None)
+
+
+def test_answering_again_gives_the_same_replies_scores_and_submission(numfill):
+    name = "grounded"
     run, released = restore(name), FORMAT1 / "runs" / name
     stages = ["infer", "postprocess", "evaluate", "submit"]
     for folder in ["cache", *stages]:
@@ -103,9 +156,9 @@ def test_new_stages_build_on_the_stored_ones(numfill):
 
 def test_a_new_run_reads_its_data_anew_but_takes_its_model_from_a_stored_sibling(numfill):
     run = restore("generative")
-    ran = numfill("run", "recipes/generative.yaml", "run_dir=runs/new").ran
-    assert ran == ["prepare", "discover", "align", "infer", "postprocess", "evaluate", "submit"]
-    assert stored_stages(run.with_name("new")) == stored_stages(run)
+    ran = numfill("train", "recipes/generative.yaml", "run_dir=runs/new").ran
+    assert ran == ["prepare", "discover", "align"]
+    assert stored_stages(run.with_name("new")) == stored_stages(run) - ANSWERING
 
 
 def candidates_version(run):
@@ -142,7 +195,7 @@ def test_the_recipe_frozen_for_slurm_still_names_its_run_and_jobs(status):
     run = restore("generative")
     (frozen,) = run.glob("slurm/recipe-*.yaml")
     printed = status(frozen)
-    assert done_stages(printed) == stored_stages(run)
+    assert done_stages(printed) == stored_stages(run) - ANSWERING
     assert [line for line in printed if line.startswith("job ")] == [
         f"job {job['id']} {job['name']}: unknown here, log {job['log']}"
         for job in load(run / "slurm/jobs.json")["jobs"]

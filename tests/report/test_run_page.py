@@ -50,7 +50,7 @@ def test_the_page_and_its_filters_on_a_phone(numfill, quick, browser):
     assert shown() == metrics["total"] - metrics["correct"]
     copies = metrics["by_operator"]["Copy"]
     assert 0 < shown(operator="Copy") == copies["total"] - copies["correct"]
-    assert shown(kind="arithmetic") == 0 < shown(operator="")
+    assert 0 < shown(kind="no number") < shown(operator="") < shown(kind="")
     assert find("output")[0].text == f"{shown()} shown"
 
     shown(kind="")

@@ -35,7 +35,7 @@ def test_a_second_run_skips_everything_even_after_moving(numfill, quick, tiny_ch
         ("postprocess.mode=none", "infer", stages_before("infer")),
         ("postprocess.mode=grounded", "postprocess", stages_before("postprocess")),
         ("shortlist.size=3", "shortlist", ["prepare", "discover", "augment", "align", "train"]),
-        ("infer.constrain=false", "infer", stages_before("infer")),
+        ("infer.max_new_tokens=4", "infer", stages_before("infer")),
         ("prompt.system=system.txt", "train", stages_before("train")),
         ("augment.copies=2", "augment", ["prepare", "discover"]),
         ("data.test=test.json", "prepare", ["discover", "augment", "align", "train"]),
@@ -73,7 +73,7 @@ def test_a_sibling_run_has_its_stages_reused(numfill, quick):
     other = numfill("run", *quick, "run_dir=runs/other", "submit.answers=numeric")
     assert other.ran == ["evaluate", "submit"]  # The report names its own run.
     shutil.rmtree(RUN)
-    assert numfill("run", *quick, "run_dir=runs/other", "infer.constrain=false").ran[0] == "infer"
+    assert numfill("run", *quick, "run_dir=runs/other", "infer.max_new_tokens=4").ran[0] == "infer"
     assert numfill("prepare", *quick, "reuse_siblings=false").ran == ["prepare"]
 
 

@@ -53,7 +53,8 @@ def test_a_released_run_says_what_it_lacks_and_loses_no_submission(numfill):
     assert "has no stored recipe" in numfill("status", run, code=2).err
     assert numfill("runs", "--json").rows[0][0]["state"] == "done, no stored recipe"
     other = save("other.json", load("inputs/test.json")[:1])
-    numfill("submit", "recipes/generative.yaml", f"data.test={other}")
+    longer = ["infer.max_new_tokens=16", "infer.temperature=1"]  # Its stored replies were all cut.
+    numfill("submit", "recipes/generative.yaml", f"data.test={other}", *longer)
     assert (run / "submissions/test.csv").read_bytes() == first
     assert numfill("submit", run).ran == []
     restore("grounded")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support.files import RUN, headline, lines, load, manifest, save
+from support.files import RUN, SAMPLE, headline, lines, load, manifest, save
 
 
 def memorising_settings(model, rows):
@@ -40,6 +40,8 @@ def test_a_model_learns_answers_and_they_reach_the_submission(numfill, tiny_mode
     assert submission.read_text() == 'ID,Pred\n0,31.1\n1,"1,500"\n2,9/11\n'
     assert numfill("score", submission, "rows.json", "--json").rows[0]["correct"] == 2
 
+    assert metrics["overlap"] == {"train": 3, "validation": 0}
+
     Path("sample.csv").write_text("ID,Pred\n0,1\n2,1\n7,1\n")
     more = ["postprocess.mode=none", "submit.answers=numeric", "data.sample_submission=sample.csv"]
     numfill("run", *settings, *more)
@@ -49,6 +51,15 @@ def test_a_model_learns_answers_and_they_reach_the_submission(numfill, tiny_mode
     assert '2,"1,500"' in (RUN / "submit/submission-written.csv").read_text()
     assert "for NumHG's scorer" in " ".join(manifest("submit")["notes"])
     assert load(RUN / "submit/submission.json") == ROWS
+
+    # The model answers 31 for the first row, so that row's gold answer decides the mode.
+    for answer, mode in (("31", "none"), ("31.1", "nearest")):
+        validation = save("validation.json", [ROWS[0] | {"ans": answer}])
+        both = ["postprocess.mode=[nearest, none]", f"data.validation={validation}"]
+        asked = ["train.enabled=false", f"model.name={RUN}/train/model", "run_dir=runs/both"]
+        printed = numfill("evaluate", *settings, *asked, *both).out
+        assert f"post-processing ({mode})" in printed
+        assert "model alone 1.000, with nearest 0.667" in printed
 
     fixable = save("test.json", [ROWS[0] | {"ans": "31.1", "id": "a"}])
     numfill("submit", *settings, f"data.test={fixable}")
@@ -82,3 +93,19 @@ def test_without_alignment_the_answer_follows_the_working(numfill, tiny_chat, fr
 def test_an_id_that_a_spreadsheet_could_split_into_a_formula_is_refused(numfill, quick, row_id):
     test = save("test.json", [headline(0, id="-7"), headline(1, id=row_id)])
     assert "test.json, data row 2" in numfill("prepare", *quick, f"data.test={test}", code=2).err
+
+
+def test_validation_rows_that_overlap_the_evaluation_rows_are_dropped_or_declared(numfill, quick):
+    validation = save("validation.json", [*load(SAMPLE / "eval.json")[:2], headline(0)])
+    command = ["evaluate", *quick, "train.enabled=false", "postprocess.mode=none"]
+    command.append(f"data.validation={validation}")
+    assert "too high" not in numfill(*command).out
+    assert manifest("prepare")["dropped"] == {"validation_article_in_eval": 2}
+    assert [row["news"] for row in lines(RUN / "prepare/validation.jsonl")] == [headline(0)["news"]]
+
+    printed = numfill(*command, "data.drop_eval_overlap=false").out
+    assert load(RUN / "evaluate/metrics.json")["overlap"] == {"train": 0, "validation": 2}
+    numfill("export", RUN, "export")
+    pages = (RUN / "evaluate/report.html", Path("export/README.md"))
+    for text in (printed, *(page.read_text("utf-8") for page in pages)):
+        assert "2 of the evaluation rows have an article that is also in the validation" in text

@@ -55,6 +55,18 @@ def engine_of(name, family, batch_size=16, **settings):
     return spec.open(EngineSetup(source, family, 1024, infer, VllmSettings()))
 
 
+def _favour_stopping(model, family):
+    """A random model seldom ends its reply, and a cut reply is no answer.
+
+    Numbers and the end token get a direction in common, so that one often follows the other.
+    """
+    vocabulary = family.tokenizer.get_vocab()
+    numbers = [index for token, index in vocabulary.items() if token[-1].isdigit()]
+    embeddings = model.get_input_embeddings().weight.data
+    embeddings[numbers, 0] = size = 14 * embeddings.std()
+    model.get_output_embeddings().weight.data[family.target_ids("0")[-1], 0] = 4 * size
+
+
 def shrink(name, folder):
     """Save a tiny, seeded model that has the real one's architecture and tokenizer."""
     import torch
@@ -65,6 +77,9 @@ def shrink(name, folder):
     # By its name alone, transformers would look `main` up again, and may move the cache's commit.
     pinned = source_of(name).pretrained_arguments()
     config = transformers.AutoConfig.from_pretrained(**pinned, **_SMALL[name])
-    family.model_class.from_config(config, dtype=torch.float32).save_pretrained(folder)
+    model = family.model_class.from_config(config, dtype=torch.float32)
+    if name != MASKED_MODEL:
+        _favour_stopping(model, family)
+    model.save_pretrained(folder)
     family.tokenizer.save_pretrained(folder)
     return folder

@@ -102,7 +102,7 @@ def test_a_masked_model_is_scored_with_its_ranker(numfill, tiny_masked):
     assert all(0 < each <= ranker["validation"]["shortlisted"] for each in curve_of().values())
 
 
-def test_a_validation_file_is_kept_out_of_training_and_its_leak_into_eval_is_named(numfill):
+def test_a_validation_file_is_kept_out_of_training_and_out_of_the_evaluation(numfill):
     train = save("train.json", [*rows_from("Leeds"), *rows_from("York"), *rows_from("Hull")])
     settings = [
         "demo",
@@ -113,6 +113,6 @@ def test_a_validation_file_is_kept_out_of_training_and_its_leak_into_eval_is_nam
     assert manifest("prepare")["dropped"] == {"article_in_validation": 3}
     assert "6 train, 3 validation" in printed
     assert ("0 test" in printed, "warning" in printed) == (False, False)
-    assert "warning: 3 eval rows" in numfill("prepare", *settings, "data.eval=v.json").out
+    assert "3 validation_article_in_eval" in numfill("prepare", *settings, "data.eval=v.json").out
     save("v.json", [rows_from("York")[0] | {"ans": "many"}])
     assert "v.json, " in numfill("prepare", *settings, code=2).err

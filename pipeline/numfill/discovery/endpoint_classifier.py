@@ -34,8 +34,8 @@ class EndpointClassifier:
         """Return the label, if there is one, and the server's reply or complaint."""
         messages = self._prompt.messages(problem)
         try:
-            reply = self._client.ask(messages, max_tokens=self._max_tokens, temperature=0).text
+            reply = self._client.ask(messages, max_tokens=self._max_tokens, temperature=0)
         except REFUSALS as error:
             # No option is at fault, so this one problem is too long or was filtered.
             return None, error.message
-        return None if reply is None else self._prompt.label_in(reply), reply
+        return self._prompt.label_in(reply.text or "", cut=reply.cut), reply.text

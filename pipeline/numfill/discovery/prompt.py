@@ -92,14 +92,15 @@ class DiscoverPrompt(_PromptPart):
             turns.append({"role": "assistant", "content": self.reply_words[example.label]})
         return [*turns, self._user_turn(problem)]
 
-    def label_in(self, reply: str) -> Label | None:
+    def label_in(self, reply: str, *, cut: bool = False) -> Label | None:
         """The label whose word starts the reply, or else the only one whose word it holds."""
         # A reasoning model thinks first. If its thinking was cut off, it has not answered.
         reply = reply.rpartition("</think>")[2]
         if "<think>" in reply:
             return None
         at_the_start, anywhere = r"^\W*", r"\b"
-        for anchor in (at_the_start, anywhere):
+        # A reply that was cut may have named one label on its way to the other.
+        for anchor in (at_the_start,) if cut else (at_the_start, anywhere):
             found = [
                 label
                 for label, word in self.reply_words.items()

@@ -120,7 +120,8 @@ def _answer(trial: Recipe) -> Iterator[str]:
         yield f"did not try infer.engine={trial.infer.engine}, which asks a server"
         return
     # The ranks that trained the model are not this process's to count.
-    manifests = run_stages(with_values(trial, {"train.ranks": None}), ["postprocess"])
+    trial = with_values(trial, {"train.ranks": None})
+    manifests = run_stages(trial, ["postprocess"], ClusterEnvironment(is_trial=True))
     if trial.reranks:
         yield "reranked in ONNX Runtime"
     if infer := manifests.get("infer"):

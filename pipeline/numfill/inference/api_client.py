@@ -109,6 +109,11 @@ class Endpoint:
         )
 
 
+def is_cut(finish_reason: object) -> bool:
+    """Whether a limit or a filter ended a reply. Servers spell the reason in several ways."""
+    return str(finish_reason).lower() in ("length", "max_tokens", "model_length", "content_filter")
+
+
 def is_too_long(error: openai.APIStatusError) -> bool:
     """Whether the server has refused just this prompt, for its length."""
     complaint = f"{error.code} {error.message}".lower().replace("_", " ")

@@ -7,7 +7,7 @@ from typing import Any
 
 import openai
 
-from numfill.inference.api_client import Endpoint, is_too_long
+from numfill.inference.api_client import Endpoint, is_cut, is_too_long
 from numfill.models.prompts import Message
 
 # Servers of reasoning models reject these request options, and we can do without them.
@@ -21,7 +21,7 @@ class ChatReply:
     """The cache of chat replies stores these field names. A server may leave any of them out."""
 
     text: str | None
-    # Whether the token limit ended the reply.
+    # Whether the token limit, or a filter, ended the reply.
     cut: bool
     prompt_tokens: int | None
     completion_tokens: int | None
@@ -76,7 +76,7 @@ def _read(completion: object) -> ChatReply:
     usage = getattr(completion, "usage", None)
     return ChatReply(
         text if isinstance(text, str) else None,
-        cut=getattr(choice, "finish_reason", None) == "length",
+        cut=is_cut(getattr(choice, "finish_reason", None)),
         prompt_tokens=getattr(usage, "prompt_tokens", None),
         completion_tokens=getattr(usage, "completion_tokens", None),
     )

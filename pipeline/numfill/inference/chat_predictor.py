@@ -3,18 +3,19 @@
 import logging
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import asdict, replace
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from numfill.corpora.records import BLANK, Candidate, Headline, Reply
 from numfill.errors import NumfillError
 from numfill.inference.api_client import Endpoint, is_too_long
 from numfill.inference.chat_client import REFUSALS, ChatClient, ChatReply
+from numfill.inference.collecting import collect_replies
 from numfill.inference.settings import InferenceSettings
 from numfill.models.prompts import Message
-from numfill.progress import progress
 from numfill.recipe import EndpointSettings
 from numfill.storage import formats
 from numfill.storage.digests import digest, seed_from
@@ -52,28 +53,33 @@ class ChatPredictor:
         return Journal(folder, formats.CHAT_REPLIES, settings, ChatReply)
 
     def answer(
-        self, rows: Sequence[tuple[Headline, Sequence[Candidate]]], journal: Journal | None = None
+        self,
+        rows: Sequence[tuple[Headline, Sequence[Candidate]]],
+        journal: Journal | None = None,
+        *,
+        must_answer: bool = False,
     ) -> tuple[list[Reply], Counter[str]]:
         """Return a reply for every row, and counts of the tokens and of what went wrong."""
-        counts = Counter[str]()
-        keys, requests = [], {}
+        counts, worked = Counter[str](), not self._settings.aligned
+        keys, requests, readers = [], {}, {}
         for row, _ in rows:
             article = self._shortened(row.news, row.masked_headline)
             counts["articles_shortened"] += article != row.news
             messages = self._settings.prompt.messages(article, row.masked_headline, self._shots)
-            keys.append(digest(messages))
-            requests[keys[-1]] = messages
-        results = self._ask_all(requests, journal)
+            keys.append(key := digest(messages))
+            requests[key], halves = messages, row.masked_headline.split(BLANK)
+            readers[key] = partial(answer_in_chat_reply, around_blank=halves, worked=worked)
+        results, answers = collect_replies(
+            readers, partial(self._ask_all, requests), ChatReply, journal, must_answer=must_answer
+        )
 
-        replies, worked = [], not self._settings.aligned
+        replies = []
         for (row, _), key in zip(rows, keys, strict=True):
             result = results.get(key, _NO_REPLY)
-            text = result.text or ""
-            answer = answer_in_chat_reply(text, row.masked_headline.split(BLANK), worked=worked)
-            replies.append(Reply(row.id, text, answer))
+            replies.append(Reply(row.id, result.text or "", answers.get(key, "")))
             counts["prompts_refused"] += key not in results
             counts["replies_cut"] += result.cut
-            counts["replies_without_answer"] += not answer
+            counts["replies_without_answer"] += key not in answers
         for result in results.values():
             counts["prompt_tokens"] += result.prompt_tokens or 0
             counts["completion_tokens"] += result.completion_tokens or 0
@@ -93,30 +99,14 @@ class ChatPredictor:
         return article if fits else shorten(article, headline, budget, _estimate_tokens)
 
     def _ask_all(
-        self, requests: dict[str, list[Message]], journal: Journal | None
-    ) -> dict[str, ChatReply]:
+        self, requests: dict[str, list[Message]], keys: list[str]
+    ) -> Iterator[tuple[int, ChatReply | None]]:
         """A prompt that the server turns down gets no result, and so is not cached."""
-        saved = journal.entries if journal else {}
-        results = {key: ChatReply(**saved[key]) for key in requests if key in saved}
-        pending = [key for key in requests if key not in results]
-        if results:
-            log.info("infer: %d replies are cached, and %d are to ask", len(results), len(pending))
-        with (
-            closing(Endpoint(self._endpoint_settings, "infer")) as endpoint,
-            progress("infer", len(requests), len(results)) as advance,
-        ):
+        with closing(Endpoint(self._endpoint_settings, "infer")) as endpoint:
             client = ChatClient(endpoint, self._model)
-            for index, result in endpoint.map(
-                lambda key: self._ask(client, requests[key]), pending
-            ):
-                if result:
-                    results[pending[index]] = result
-                    if journal:
-                        journal.add({pending[index]: asdict(result)})
-                advance(1)
+            yield from endpoint.map(lambda key: self._ask(client, requests[key]), keys)
         if ignored := sorted(client.rejected_options - {"max_tokens"}):
             log.warning("infer: the model takes no %s, so replies may vary", " or ".join(ignored))
-        return results
 
     def _ask(self, client: ChatClient, messages: list[Message]) -> ChatReply | None:
         decoding = self._settings.decoding

@@ -1,19 +1,19 @@
 """Get a model's replies for headlines. The infer stage and a finished run both use this."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from numfill.corpora.records import BLANK, Candidate, Headline, Reply
 from numfill.errors import NumfillError
+from numfill.inference.collecting import collect_replies
 from numfill.inference.engine import EngineSetup, Generation
 from numfill.inference.selection import select_engine
 from numfill.inference.settings import InferenceSettings
 from numfill.models.encoding import PromptEncoder
 from numfill.models.source import ModelSource
-from numfill.progress import progress
 from numfill.recipe import InferStageSettings, VllmSettings
 from numfill.storage import formats
 from numfill.storage.digests import digest
@@ -66,7 +66,11 @@ class Predictor:
         return Journal(folder, formats.REPLIES, settings, Generation)
 
     def answer(
-        self, rows: Sequence[tuple[Headline, Sequence[Candidate]]], journal: Journal | None = None
+        self,
+        rows: Sequence[tuple[Headline, Sequence[Candidate]]],
+        journal: Journal | None = None,
+        *,
+        must_answer: bool = False,
     ) -> tuple[list[Reply], Counter[str]]:
         """Return a reply for every row, and counts of what went wrong.
 
@@ -86,14 +90,25 @@ class Predictor:
             keys.append(key)
             if self._fits(ids):
                 requests[key] = _Request(ids, options)
-        generations = self._generate(requests, journal)
 
+        def generate(pending: list[str]) -> Iterator[tuple[int, Generation]]:
+            asked = [requests[key] for key in pending]
+            prompts, options = [each.prompt_ids for each in asked], [each.options for each in asked]
+            return self._engine.generate(prompts, self._settings.decoding, options)
+
+        read = partial(answer_in_reply, worked=not self._settings.aligned)
+        generations, answers = collect_replies(
+            dict.fromkeys(requests, read),
+            generate,
+            Generation,
+            journal,
+            rows_per_save=self._rows_per_save,
+            must_answer=must_answer,
+        )
         replies = []
         for (row, _), key in zip(rows, keys, strict=True):
             generation = generations.get(key, Generation("", cut=False))
-            worked = not self._settings.aligned
-            answer = answer_in_reply(generation.text, worked=worked, cut=generation.cut)
-            scores = list(generation.scores)
+            answer, scores = answers.get(key, ""), list(generation.scores)
             replies.append(Reply(row.id, generation.text, answer, generation.log_prob, scores))
             warnings["over_context_window"] += key not in generations
             warnings["replies_cut"] += generation.cut
@@ -113,24 +128,3 @@ class Predictor:
     def _fits(self, prompt_ids: Sequence[int]) -> bool:
         length, reply_tokens = len(prompt_ids), self._settings.decoding.max_new_tokens
         return length <= self._max_prompt_length and self._encoder.family.fits(length, reply_tokens)
-
-    def _generate(
-        self, requests: dict[str, _Request], journal: Journal | None
-    ) -> dict[str, Generation]:
-        saved = journal.entries if journal else {}
-        generations = {key: Generation(**saved[key]) for key in requests if key in saved}
-        pending = [key for key in requests if key not in generations]
-        prompts = [requests[key].prompt_ids for key in pending]
-        options = [requests[key].options for key in pending]
-        decoding = self._settings.decoding
-        unsaved: dict[str, object] = {}
-        with progress("infer", len(requests), len(generations)) as advance:
-            for index, generation in self._engine.generate(prompts, decoding, options):
-                generations[pending[index]] = generation
-                unsaved[pending[index]] = asdict(generation)
-                is_last = len(generations) == len(requests)
-                if journal and (len(unsaved) == self._rows_per_save or is_last):
-                    journal.add(unsaved)
-                    unsaved.clear()
-                advance(1)
-        return generations

@@ -1,6 +1,5 @@
 """Read a recipe's pairs into splits, keeping the dev and test pairs out of training."""
 
-import logging
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -17,14 +16,12 @@ from numfill.qnli.settings import PairFiles
 from numfill.storage.json_files import write_records
 from numfill.text.sentences import letters_and_digits
 
-log = logging.getLogger(__name__)
-
 
 @dataclass
 class Splits:
     """`natural` holds sets of real text, by name. They are trained on, and also cross-validated.
 
-    `dropped` counts the training rows that were left out, by reason.
+    `dropped` counts the rows that were left out, by reason.
     """
 
     train: list[Pair] = field(default_factory=list)
@@ -91,8 +88,13 @@ def load_splits(files: PairFiles, out: Path | None = None) -> Splits:
         splits.dev = read_pairs(source_file(files.dev), "required")
     if files.test:
         splits.test = read_pairs(source_file(files.test), "required")
-    if repeated := set(map(_pair_key, splits.dev)) & set(map(_pair_key, splits.test)):
-        log.warning("data.dev and data.test have pairs in common: %d", len(repeated))
+    # The dev pairs choose the model, so one that is in the test set too would raise its score.
+    in_test, dev_count = set(map(_pair_key, splits.test)), len(splits.dev)
+    splits.dev = [pair for pair in splits.dev if _pair_key(pair) not in in_test]
+    if len(splits.dev) < dev_count:
+        splits.dropped["dev_pair_in_test"] = dev_count - len(splits.dev)
+    if dev_count and not splits.dev:
+        raise NumfillError("every pair of data.dev is in data.test too. Give it other pairs.")
     for name, file in named_files(files.natural):
         splits.natural[name] = read_pairs(file, "required")
     held_out = splits.held_out_keys()

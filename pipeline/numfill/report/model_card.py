@@ -8,6 +8,7 @@ import regex
 from numfill.corpora.formats.yaml_files import dump_yaml
 from numfill.report.parts import PART_LABELS, describe_gain
 from numfill.report.rendering import load_template
+from numfill.report.summaries import describe_overlap
 from numfill.report.table_formats import as_markdown, escape_markdown
 
 # A stage's manifest, by the stage's name.
@@ -35,6 +36,7 @@ def render_model_card(
         else "",
         figures=_figures(metrics),
         gain=describe_gain(shown["model_gain"]) if shown.get("model_gain") else None,
+        overlap=describe_overlap({"overlap": _overlap(manifests)} | metrics),
         data=_data(manifests["prepare"]) if "prepare" in manifests else None,
         has_recipe=recipe is not None,
         settings=settings,
@@ -82,5 +84,9 @@ def _data(prepare: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "files": as_markdown([["role", "file", "SHA-256"], *files]) if files else "",
         "rows": prepare["details"]["rows"],
-        "overlap": prepare["details"]["rows_with_a_training_article"].get("eval"),
     }
+
+
+def _overlap(manifests: Manifests) -> dict[str, int]:
+    """What `prepare` counted, for metrics that have no count of their own."""
+    return {"train": manifests["prepare"]["details"]["rows_with_a_training_article"].get("eval", 0)}

@@ -12,6 +12,7 @@ PART_LABELS = {
     "ranker": "ranker alone",
     "reranker": "reranked",
     "model": "model alone",
+    "nearest": "with nearest",
     "blend": "blend",
 }
 _SIGNIFICANCE = 0.05

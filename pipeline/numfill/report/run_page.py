@@ -12,7 +12,7 @@ from numfill.report.charts import Points, line_chart
 from numfill.report.mistakes import describe_mistake
 from numfill.report.parts import PART_LABELS, describe_gain
 from numfill.report.rendering import render_page
-from numfill.report.summaries import slice_groups, slices_of
+from numfill.report.summaries import describe_overlap, slice_groups, slices_of
 from numfill.text.calculations import operators_in
 
 
@@ -58,6 +58,7 @@ def render_report(run: RunRecord) -> str:
         title=f"report: {run.name}",
         parts={PART_LABELS[name]: part for name, part in run.metrics.get("parts", {}).items()},
         gain=gain and describe_gain(gain),
+        overlap=describe_overlap(run.metrics),
         slice_groups=slice_groups(run.metrics),
         slices_before=slices_of(run.metrics["before_postprocess"]),
         training_operators=Counter(

@@ -33,6 +33,7 @@ def format_metrics(metrics: Score) -> str:
             f"the surest 70% are {confidence['accuracy_of_surest_70_percent']:.3f} right; "
             f"calibration error {confidence['calibration_error']:.3f}",
             *_describe_parts(metrics),
+            *(f"warning: {line}" for line in describe_overlap(metrics)),
         ]
     else:
         lines = ["there is no data.eval to score"]
@@ -40,6 +41,16 @@ def format_metrics(metrics: Score) -> str:
         lines.append(f"on validation rows: {_accuracy_text(metrics['validation'])}")
         lines += [] if metrics["total"] else _describe_parts(metrics["validation"])
     return "\n".join(lines)
+
+
+def describe_overlap(score: Score) -> list[str]:
+    splits = {"train": "training", "validation": "validation"}
+    return [
+        f"{count} of the evaluation rows have an article that is also in the {splits[split]} rows, "
+        "so the score is too high."
+        for split, count in score.get("overlap", {}).items()
+        if count
+    ]
 
 
 def _describe_parts(score: Score) -> list[str]:

@@ -5,6 +5,7 @@ Each format escapes the cells, so that their text is never taken for markup or a
 
 import csv
 import io
+import itertools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -34,11 +35,23 @@ def as_plain_text(table: Table) -> str:
     return tabulate(rows, header, "plain", disable_numparse=True) + "\n"
 
 
-def save_table(table: Table, stem: Path) -> None:
-    """Save it in every format, as `stem`.md, .csv and .tex."""
-    for suffix, render in {".md": as_markdown, ".csv": as_csv, ".tex": as_latex}.items():
+def save_table(table: Table, stem: Path) -> Path | None:
+    """Save it in every format, as `stem`.md, .csv and .tex.
+
+    A different table of that name is kept as `stem`-1, or -2 and so on, and that is returned.
+    """
+    texts = {".md": as_markdown(table), ".csv": as_csv(table), ".tex": as_latex(table)}
+    earlier = [path for path in map(stem.with_suffix, texts) if path.exists()]
+    kept = None
+    if any(path.read_bytes() != texts[path.suffix].encode() for path in earlier):
+        numbered = (stem.with_name(f"{stem.name}-{number}") for number in itertools.count(1))
+        kept = next(each for each in numbered if not any(each.parent.glob(f"{each.name}.*")))
+        for path in earlier:
+            path.rename(kept.with_suffix(path.suffix))
+    for suffix, text in texts.items():
         with atomic_write(stem.with_suffix(suffix)) as out:
-            out.write(render(table))
+            out.write(text)
+    return kept
 
 
 def as_latex(table: Table) -> str:

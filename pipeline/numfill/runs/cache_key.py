@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from numfill.runs.manifest import (
     MANIFEST,
     Manifest,
     describe_counts,
+    differing_keys,
     fingerprint_of,
     hash_outputs,
     installed_versions,
@@ -21,6 +23,7 @@ from numfill.runs.run_folder import RunFolder
 from numfill.stages.contract import Outcome
 from numfill.storage import formats
 from numfill.storage.atomic import remove_drafts
+from numfill.storage.cache import cache_dir
 from numfill.storage.digests import digest
 
 log = logging.getLogger(__name__)
@@ -48,6 +51,8 @@ class CacheKey:
     kept_versions: tuple[int, ...] = ()
     # Nor is this. See `Stage.objection`.
     objection: Callable[[dict[str, Any], bool], str | None] = lambda *_: None
+    # Nor is this, which is given the stage's folder. See `Stage.was_wrong`.
+    was_wrong: Callable[[Path], bool] = lambda _: False
 
     @property
     def fingerprint(self) -> str:
@@ -59,17 +64,27 @@ class CacheKey:
         if manifest.fingerprint == replace(self, version=version).fingerprint:
             if altered := manifest.altered_files(stage_dir):
                 return f"{altered[0]} is missing or altered"
+            if version != self.version and self._was_wrong(manifest, stage_dir):
+                return "an earlier numfill got it wrong"
             return self.objection(manifest.details, True)
-        current = self.settings | self.inputs
-        stored = manifest.settings | manifest.inputs
-        # Values are compared by digest because JSON stores a tuple as a list.
-        changed = [
-            name
-            for name in current | stored
-            if digest(current.get(name)) != digest(stored.get(name))
-        ]
+        changed = differing_keys(self.settings | self.inputs, manifest.settings | manifest.inputs)
         # With equal settings and inputs, only the stage's version can differ.
         return f"{', '.join(changed)} changed" if changed else "numfill changed"
+
+    def _was_wrong(self, manifest: Manifest, stage_dir: Path) -> bool:
+        """Finding out may take a minute, so a folder that is right is remembered in the cache."""
+        mark = cache_dir() / "still-right-v1" / digest(self.fingerprint, asdict(manifest))
+        if mark.exists():
+            return False
+        try:
+            if self.was_wrong(stage_dir):
+                return True
+        except NumfillError:  # Today's numfill refuses its input. Running the stage will say why.
+            return True
+        with suppress(OSError):
+            mark.parent.mkdir(parents=True, exist_ok=True)
+            mark.touch()
+        return False
 
     def matching_manifest(self, run: RunFolder) -> Manifest | None:
         """The manifest of the run's folder, if it matches. This only reads, and needs no lock."""

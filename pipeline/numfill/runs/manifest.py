@@ -90,6 +90,11 @@ def fingerprint_of(stage: str, version: int, settings: object, inputs: object) -
     return digest(stage, version, settings, inputs)
 
 
+def differing_keys(current: dict[str, Any], stored: dict[str, Any]) -> list[str]:
+    """Values are compared by digest, because JSON stores a tuple as a list."""
+    return [key for key in current | stored if digest(current.get(key)) != digest(stored.get(key))]
+
+
 def is_intact(path: Path, recorded: OutputFile) -> bool:
     if not path.is_file() or path.stat().st_size != recorded.bytes:
         return False

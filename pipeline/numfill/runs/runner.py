@@ -95,22 +95,36 @@ def _cache_key(
     for name in inputs_of(stage, recipe):
         producer, _, file = name.partition("/")
         inputs[name] = finished[producer].digest_of(file)
-    objection = partial(stage.objection, recipe)
     return CacheKey(
-        stage.name, stage.version, settings, inputs, stage.precious, stage.kept_versions, objection
+        stage.name,
+        stage.version,
+        settings,
+        inputs,
+        stage.precious,
+        stage.kept_versions,
+        partial(stage.objection, recipe),
+        lambda folder: stage.was_wrong(
+            _workspace(stage, recipe, inputs, ClusterEnvironment(), folder)
+        ),
     )
 
 
 def _run_stage(
     stage: Stage, recipe: Recipe, inputs: dict[str, str], cluster: ClusterEnvironment, out: Path
 ) -> Outcome:
+    return stage.run(_workspace(stage, recipe, inputs, cluster, out))
+
+
+def _workspace(
+    stage: Stage, recipe: Recipe, inputs: dict[str, str], cluster: ClusterEnvironment, out: Path
+) -> Workspace:
     run = RunFolder(run_dir_of(recipe))
 
     def earlier_results() -> Iterator[tuple[Path, dict[str, Any]]]:
         for folder, manifest in run.finished_folders(stage.name, siblings=recipe.reuse_siblings):
             yield folder, asdict(manifest)
 
-    return stage.run(Workspace(recipe, run.path, out, inputs, cluster, earlier_results))
+    return Workspace(recipe, run.path, out, inputs, cluster, earlier_results)
 
 
 def stage_states(recipe: Recipe) -> Iterator[tuple[str, Manifest | str]]:

@@ -5,8 +5,10 @@ teach the model to reply with the number alone. With `align.enabled=false`, the 
 the target is the working and then the answer.
 """
 
+from functools import partial
+
 from numfill.corpora.records import Example, Sample
-from numfill.stages.contract import Outcome, Stage, Workspace
+from numfill.stages.contract import Outcome, Stage, Workspace, gives_other_files
 from numfill.storage.json_files import record_writer
 from numfill.text.numerals import is_answer
 from numfill.text.replies import worked_reply
@@ -49,6 +51,7 @@ STAGE = Stage(
     summary="Reduce each target to its number.",
     version=2,
     kept_versions=(1,),
+    was_wrong=partial(gives_other_files, _run),
     reads=lambda _: [_SAMPLES],
     settings=lambda recipe: recipe.align.model_dump(),
     run=_run,

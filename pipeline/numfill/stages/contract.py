@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from filecmp import cmpfiles
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 from numfill.corpora.records import Candidate, Headline, Shortlist
@@ -101,6 +103,15 @@ class Outcome:
     notes: list[str] = field(default_factory=list)
 
 
+def gives_other_files(run: Callable[[Workspace], Outcome], work: Workspace) -> bool:
+    """A `Stage.was_wrong` for a stage that is cheap: run it again aside, and compare the files."""
+    with TemporaryDirectory(prefix="numfill-") as folder:
+        run(replace(work, out=Path(folder)))
+        names = [path.name for path in Path(folder).iterdir()]
+        _, differing, _ = cmpfiles(folder, work.out, names, shallow=False)
+    return bool(differing)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Stage:
     """All that the rest of numfill knows about a stage.
@@ -117,6 +128,9 @@ class Stage:
     # Earlier versions whose results a run keeps, until its inputs or settings change. List one
     # if the later stages can still use its files, and rerunning them would be costly.
     kept_versions: tuple[int, ...] = ()
+    # Whether a folder of a kept version holds a result that is now known to be wrong. It is given
+    # a workspace whose `out` is that folder, and only reads. The stage then runs again.
+    was_wrong: Callable[[Workspace], bool] = lambda _: False
     # The files or folders of earlier stages that it reads, each as `STAGE/NAME`.
     reads: Callable[[Recipe], list[str]]
     # Everything else that affects its result. When any of it changes, the stage runs again.

@@ -14,7 +14,7 @@ from numfill.discovery.labelling import (
 from numfill.recipe import Recipe
 from numfill.stages.contract import JobSizeName, Outcome, Stage, Workspace
 from numfill.storage.digests import digest
-from numfill.storage.json_files import record_writer
+from numfill.storage.json_files import read_records, record_writer
 from numfill.text.solutions import final_number
 
 _PROBLEMS = "prepare/problems.jsonl"
@@ -121,6 +121,15 @@ def _notes(sources: dict[str, dict[str, Any]]) -> Iterator[str]:
         yield note
 
 
+def _misread_a_solution(work: Workspace) -> bool:
+    verdicts: Iterator[dict[str, Any]] = read_records(work.out / "verdicts.jsonl", dict)
+    return any(
+        (verdict["dropped"] is None) == (final_number(problem.solution) is None)
+        for problem, verdict in zip(work.read(_PROBLEMS, Problem), verdicts, strict=True)
+        if verdict["dropped"] in (None, "answer_not_a_number")
+    )
+
+
 def _job_size(recipe: Recipe) -> JobSizeName:
     runs_a_model = recipe.classes_problems and recipe.discover.classifier == "local"
     return "discover" if runs_a_model else "data"
@@ -131,6 +140,7 @@ STAGE = Stage(
     summary="Pick the maths problems to train on.",
     version=2,
     kept_versions=(1,),
+    was_wrong=_misread_a_solution,
     reads=lambda _: [_PROBLEMS],
     settings=_settings,
     run=_run,

@@ -1,5 +1,6 @@
 """Score the evaluation and validation rows, before and after post-processing, and report."""
 
+from collections import Counter
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -41,6 +42,7 @@ def _run(work: Workspace) -> Outcome:
         if counts := postprocess.get(f"{split}_parts"):
             parts = checked(counts, PartCounts, work.path("postprocess/manifest.json"))
             metrics[split] |= score_parts(parts, len(gold[split]))
+    metrics["eval"]["overlap"] = _overlap(work)
     content = metrics["eval"] | {"validation": metrics["validation"]}
     formats.METRICS.write(work.out / "metrics.json", content)
     shown = "eval" if metrics["eval"]["total"] else "validation"
@@ -49,6 +51,16 @@ def _run(work: Workspace) -> Outcome:
     formats.RECIPE.write(work.out / "recipe.json", {"recipe": _shown_recipe(work.recipe)})
     total = sum(map(len, gold.values()))
     return Outcome(total, total)
+
+
+def _overlap(work: Workspace) -> dict[str, int]:
+    """How many evaluation rows have an article that is among the training or validation rows."""
+    articles = Counter(row.article_key() for row in work.read("prepare/eval.jsonl", Headline))
+    overlap = {}
+    for split in ("train", "validation"):
+        seen = (row.article_key() for row in work.read(f"prepare/{split}.jsonl", Headline))
+        overlap[split] = sum(articles[article] for article in articles.keys() & seen)
+    return overlap
 
 
 def _shown_recipe(recipe: Recipe) -> dict[str, Any]:
@@ -107,8 +119,9 @@ def _show(folder: Path, _notes: list[str]) -> list[str]:
 STAGE = Stage(
     name="evaluate",
     summary="Score the answers.",
-    version=2,
-    kept_versions=(1,),
+    version=3,
+    kept_versions=(1, 2),
+    was_wrong=lambda work: any(_overlap(work).values()),
     reads=_reads,
     settings=lambda _: {},
     run=_run,

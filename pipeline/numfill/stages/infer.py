@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from numfill.corpora.records import BLANK, Example, Headline
+from numfill.corpora.records import BLANK, Example, Headline, Reply
 from numfill.errors import NumfillError
 from numfill.inference.selection import is_remote
 from numfill.inference.settings import InferenceSettings
@@ -15,7 +15,7 @@ from numfill.stages.contract import SPLITS, Outcome, Stage, Workspace, row_files
 from numfill.storage import formats
 from numfill.storage.json_files import read_records, write_records
 from numfill.text.numerals import is_answer
-from numfill.text.replies import worked_reply
+from numfill.text.replies import answer_in_reply, worked_reply
 
 if TYPE_CHECKING:
     from numfill.inference.chat_predictor import ChatPredictor
@@ -26,7 +26,7 @@ _TRAINING_ROWS = "prepare/train.jsonl"
 _NOTES = {
     "articles_shortened": "articles were shortened to fit prompt.max_tokens",
     "over_context_window": "headlines were too long for the model and got no reply",
-    "replies_cut": "replies were cut at infer.max_new_tokens",
+    "replies_cut": "replies were cut at infer.max_new_tokens, and so give no answer",
     "replies_without_answer": "replies held no answer",
     "prompts_refused": "prompts were too long for the server, or were filtered, and got no reply",
     "prompt_tokens": "tokens were sent, by the server's count",
@@ -134,6 +134,29 @@ def _announce(recipe: Recipe, engine: str) -> dict[str, str]:
     return {"engine": engine} | announce_device(f"infer: {engine}", recipe.model)
 
 
+def _must_answer(work: Workspace) -> bool:
+    """An ablation's baseline may never learn to end its working, and then its true score is 0."""
+    recipe = work.recipe
+    is_baseline = recipe.train.enabled and not recipe.align.enabled and not recipe.shortlists
+    return not (work.cluster.is_trial or (is_baseline and recipe.data.eval))
+
+
+def _misread_a_reply(work: Workspace) -> bool:
+    """Whether a cut reply was given an answer, no reply had one, or one is now read otherwise."""
+    if not work.recipe.infer.enabled:
+        return False
+    replies = [
+        each for split in SPLITS for each in read_records(work.out / f"{split}.jsonl", Reply)
+    ]
+    counts = formats.MANIFEST.read(work.out / "manifest.json")["details"]
+    if counts.get("replies_cut") or not any(each.answer for each in replies):
+        return True
+    worked = not work.recipe.align.enabled
+    return not work.recipe.chat_model and any(
+        each.answer != answer_in_reply(each.reply, worked=worked) for each in replies
+    )
+
+
 def _run(work: Workspace) -> Outcome:
     recipe = work.recipe
     if not recipe.infer.enabled:
@@ -151,14 +174,9 @@ def _run(work: Workspace) -> Outcome:
     ]
     with closing(_open_predictor(recipe, source, settings)) as predictor:
         where = _announce(recipe, predictor.engine_name)
-        replies, counts = predictor.answer(all_rows, predictor.open_journal(work.cache, cache_key))
+        journal = predictor.open_journal(work.cache, cache_key)
+        replies, counts = predictor.answer(all_rows, journal, must_answer=_must_answer(work))
     notes = [f"{counts[name]:,} {text}" for name, text in _NOTES.items() if counts[name]]
-    if recipe.chat_model and not any(reply.reply for reply in replies):
-        # Otherwise the ranker's answers would be published as the model's.
-        raise NumfillError(
-            f"infer: the server gave no text for any row: {'; '.join(notes)}. Lower "
-            "prompt.max_tokens or prompt.shots, or raise infer.max_new_tokens."
-        )
 
     remaining = iter(replies)
     for split in SPLITS:
@@ -171,8 +189,9 @@ def _run(work: Workspace) -> Outcome:
 STAGE = Stage(
     name="infer",
     summary="Answer the validation, evaluation and test rows.",
-    version=2,
-    kept_versions=(1,),
+    version=3,
+    kept_versions=(1, 2),
+    was_wrong=_misread_a_reply,
     reads=_reads,
     settings=_settings,
     run=_run,

@@ -1,5 +1,6 @@
 """Settle each answer, with its calculation and confidence. Count what was fixed and broken."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -58,6 +59,8 @@ def _answers_by_part(
         answers["reranker"] = [case.reranked[0].answer for case in cases]
     if recipe.infer.enabled:
         answers["model"] = [case.reply.answer for case in cases]
+    if recipe.infer.enabled and "nearest" in recipe.postprocess.mode:
+        answers["nearest"] = [case.nearest_in_article for case in cases]
     if recipe.infer.enabled and recipe.shortlists:
         answers["blend"] = list(map(replace(chooser, mode="grounded").answer, cases))
     return answers
@@ -74,26 +77,28 @@ def _candidates_version(work: Workspace) -> int:
 
 
 def _run(work: Workspace) -> Outcome:
-    from numfill.grounding.chooser import MODES, Chooser, fit_chooser
+    from numfill.grounding.chooser import MODES, Chooser, Mode, fit_chooser
 
     version = _candidates_version(work)
     recipe, validation = work.recipe, _cases(work, "validation", version)
-    requested = recipe.postprocess.mode if recipe.infer.enabled else "grounded"
-    # Under `auto`, a tie goes to the first mode. That is `none`, which keeps the model's reply,
-    # unless the model was trained only to correct the ranker and so cannot answer alone.
-    modes = MODES[::-1] if recipe.train.objective == "choose" else MODES
+    # A tie goes to the first mode. That is `none`, which keeps the model's reply, unless the model
+    # was trained only to correct the ranker and so cannot answer alone.
+    in_order = MODES[::-1] if recipe.train.objective == "choose" else MODES
+    allowed = [mode for mode in in_order if recipe.postprocess.allows(mode)]
+    modes: Sequence[Mode] = allowed if recipe.infer.enabled else ["grounded"]
     start = Chooser.unfitted(version, model=recipe.infer.enabled, reranker=recipe.reranks)
     # Each training row was ranked and reranked by models that never saw it. So unless a model's
     # reply is needed too, they are as good as validation rows, and there are many more of them.
     unseen = validation if recipe.infer.enabled else validation + _cases(work, "train", version)
-    chooser, correct = fit_chooser(unseen, modes if requested == "auto" else [requested], start)
+    chooser, correct = fit_chooser(unseen, modes, start)
     chooser.save(work.out / "chooser.json")
     outcome = Outcome(details={"mode": chooser.mode, "cross_validated_correct": correct})
     if not unseen:
         outcome.notes.append(f"no validation rows: mode {chooser.mode}, confidence not calibrated")
-    elif requested == "auto":
+    elif len(modes) > 1:
         counts = ", ".join(f"{mode} {count}" for mode, count in correct.items())
-        outcome.notes.append(f"auto chose {chooser.mode} (right of {len(validation)}: {counts})")
+        who = "auto" if "auto" in recipe.postprocess.mode else "the validation rows"
+        outcome.notes.append(f"{who} chose {chooser.mode} (right of {len(validation)}: {counts})")
     for split in SPLITS:
         cases = validation if split == "validation" else _cases(work, split, version)
         predictions = []

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from numfill.corpora.sources import named_contents, named_files, source_file
 from numfill.corpora.submissions import submission_ids
 from numfill.errors import NumfillError
 from numfill.recipe import Recipe
-from numfill.stages.contract import Outcome, Stage, Workspace
+from numfill.stages.contract import Outcome, Stage, Workspace, gives_other_files
 from numfill.storage.digests import digest
 from numfill.storage.json_files import record_writer, write_json, write_records
 from numfill.text.numerals import is_answer
@@ -56,6 +57,12 @@ def _run(work: Workspace) -> Outcome:
     with offering_to_skip():
         articles, dropped = _read_training_articles(recipe, evaluation, validation, skipped)
         problem_count = _copy_problems(recipe.maths_sources, work.out / "problems.jsonl", skipped)
+    if data.drop_eval_overlap:
+        # Validation rows choose the model and fit the blend, so they leak as training rows do.
+        eval_articles = {row.article_key() for row in evaluation}
+        leaks = [row for row in validation if row.article_key() in eval_articles]
+        dropped += [_DroppedRow(row.id, "validation_article_in_eval") for row in leaks]
+        validation = [row for row in validation if row.article_key() not in eval_articles]
     held_out, train = _hold_out_validation(articles, 0 if data.validation else data.validation_rows)
     validation += held_out
     if data.max_train_rows:
@@ -153,12 +160,6 @@ def _summarise(
         overlap[name] = sum(row.article_key() in also_trained_on for row in splits[name])
         if overlap[name]:
             notes.append(f"{overlap[name]} {name} rows have an article that is also trained on")
-    validated_on = {row.article_key() for row in splits["validation"]}
-    if shared := sum(row.article_key() in validated_on for row in splits["eval"]):
-        notes.append(
-            f"warning: {shared} eval rows have an article that is also in the validation rows, "
-            "which choose the model and fit the blend. The score will be too high."
-        )
 
     kept = sum(counts.values())
     return Outcome(
@@ -184,8 +185,9 @@ def _copy_problems(sources: list[str], destination: Path, skipped: list[SkippedR
 STAGE = Stage(
     name="prepare",
     summary="Read the data, drop leaks and hold validation rows out.",
-    version=2,
-    kept_versions=(1,),
+    version=3,
+    kept_versions=(1, 2),
+    was_wrong=partial(gives_other_files, _run),
     reads=lambda _: [],
     settings=_settings,
     run=_run,

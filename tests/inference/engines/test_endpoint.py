@@ -16,7 +16,7 @@ def test_an_endpoint_is_sent_the_ids_and_the_end_token_of_training(
             self.send_response(200)
             self.send_header("Content-Type", "application/json")
             self.end_headers()
-            self.wfile.write(b'{"choices": [{"text": null, "finish_reason": "length"}]}')
+            self.wfile.write(b'{"choices": [{"text": "3", "finish_reason": "length"}]}')
 
     fine_tune = training.fine_tune
     monkeypatch.setattr(
@@ -31,11 +31,13 @@ def test_an_endpoint_is_sent_the_ids_and_the_end_token_of_training(
     ]
     settings += ["discover.enabled=false", "augment.enabled=false", "prompt.max_tokens=120"]
     settings += ["infer.engine=endpoint", "infer.served_model=m"]
-    numfill("infer", *quick, *settings, f"infer.endpoint.base_url={serve(Handler)}")
+    stopped = numfill(
+        "infer", *quick, *settings, f"infer.endpoint.base_url={serve(Handler)}", code=2
+    )
     ((row,), (body,)) = trained, sent
     assert (body["prompt"], body["max_tokens"]) == (list(row.prompt), 3)
     assert row.target[-1] in body["stop_token_ids"]
-    assert manifest("infer")["details"]["replies_cut"] == 1
+    assert "1 were cut at the token limit" in stopped.err
 
 
 def test_a_prompt_that_a_server_finds_too_long_costs_only_its_row(numfill, quick, serve):

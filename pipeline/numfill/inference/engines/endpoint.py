@@ -7,7 +7,7 @@ from typing import Any, Self
 import openai
 from openai.types import Completion
 
-from numfill.inference.api_client import Endpoint, is_too_long
+from numfill.inference.api_client import Endpoint, is_cut, is_too_long
 from numfill.inference.engine import Decoding, EngineSetup, Generation, Options
 from numfill.models.family import Family
 from numfill.models.token_ids import Prompts
@@ -48,7 +48,7 @@ class EndpointEngine:
         if not getattr(completion, "choices", None):
             raise ValueError("the reply holds no completion")
         choice = completion.choices[0]
-        return Generation(choice.text or "", cut=choice.finish_reason == "length")
+        return Generation(choice.text or "", cut=is_cut(choice.finish_reason))
 
     def _request_body(self, decoding: Decoding, prompt: Sequence[int]) -> dict[str, Any]:
         body = {

@@ -25,3 +25,5 @@ class ClusterEnvironment:
     hands_over: bool = False
     # Whether this is that later job, which must never start training.
     takes_over: bool = False
+    # Whether this is `numfill doctor`, whose model is random and need not give any answer.
+    is_trial: bool = False

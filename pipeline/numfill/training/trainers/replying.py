@@ -57,9 +57,9 @@ def _answers(
             use_cache=True,
             synced_gpus=in_lockstep,
         )
-    stop_ids = family.stop_ids
-    replies = (
-        family.decode(list(takewhile(lambda token: token not in stop_ids, ids)))
-        for ids in sequences[:, reply_start:].tolist()
-    )
-    return [answer_in_reply(reply, worked=worked) for reply in replies]
+    stop_ids, answers = family.stop_ids, []
+    for ids in sequences[:, reply_start:].tolist():
+        reply = list(takewhile(lambda token: token not in stop_ids, ids))
+        is_cut = len(reply) == len(ids)
+        answers.append("" if is_cut else answer_in_reply(family.decode(reply), worked=worked))
+    return answers
