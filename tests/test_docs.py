@@ -14,7 +14,7 @@ def test_every_pitfall_names_a_test_that_exists():
     assert named <= set(re.findall(r"def (test_\w+)", source))
 
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
 def anchors(page):

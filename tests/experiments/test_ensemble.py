@@ -1,10 +1,11 @@
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 from numfill.corpora.records import Prediction
 from numfill.experiments.ensemble import join
-from support.files import SAMPLE, headline, lines, load, save
+from support.files import SAMPLE, files_in, headline, lines, load, save
 
 
 @pytest.mark.parametrize(
@@ -23,7 +24,7 @@ def test_votes_confidence_and_ties(answers, by_vote, by_confidence):
     assert join(predictions, "confidence").answer == by_confidence
 
 
-def test_runs_are_joined_into_a_scored_submission(numfill, quick):
+def test_runs_are_joined_into_a_scored_submission(numfill, quick, monkeypatch):
     settings = [*quick, "train.enabled=false", "postprocess.mode=grounded"]
     numfill("run", *settings, "run_dir=runs/a")
     numfill("postprocess", *settings, "run_dir=runs/b", "shortlist.size=4")
@@ -43,7 +44,16 @@ def test_runs_are_joined_into_a_scored_submission(numfill, quick):
         numfill("score", "joined/eval.jsonl", SAMPLE / "eval.json", "--json").rows[0]["correct"]
         == record["correct"]
     )
+    Path("joined/notes.txt").write_text("mine")
+    before = files_in("joined")
+    for failing in ("numfill.stages.submit.write_kaggle_csv", "pathlib.Path.rename"):
+        with monkeypatch.context() as patch:
+            patch.setattr(failing, Mock(side_effect=OSError(28, "No space left on device")))
+            numfill(*command, "--method", "confidence", code=1)
+        assert (files_in("joined"), list(Path().glob(".joined*"))) == (before, [])
+    Path("joined").rename(".joined.replaced")  # As a kill between the two renames leaves it.
     numfill(*command, "--method", "confidence")
+    assert Path("joined/notes.txt").read_text() == "mine"
     assert (load("joined/ensemble.json")["method"], len(lines("joined/test.jsonl"))) == (
         "confidence",
         12,

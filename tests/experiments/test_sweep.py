@@ -8,7 +8,8 @@ import pytest
 
 from numfill.experiments.sweep import make_points
 from numfill.experiments.sweep_table import Setting, best_setting
-from support.files import RUN, load
+from numfill.runs.scores import cross_validated_accuracy
+from support.files import RUN, files_in, load, manifest
 from support.learning import learning_settings
 
 FOLDER = RUN / "sweep"
@@ -55,19 +56,31 @@ def test_a_sweep_shares_stages_resumes_widens_and_lists(numfill, tiny_chat):
 
     shutil.move(listed[0]["run_dir"], "best")
     assert numfill("infer", "best", "infer.constrain=false").ran == ["infer"]
-    other = numfill(
-        *command, "train.max_steps=1", "--vary=train.learning_rate=[0.02]", "--vary=seed=[1]"
-    )
-    assert ("had another train.max_steps" in other.err, "had another" in stopped.err) == (
-        True,
-        False,
-    )
+    assert (FOLDER / "table-1.md").read_text() == first.out
+    before = files_in(FOLDER)
+    point = ("--vary=train.learning_rate=[0.02]", "--vary=seed=[1]")
+    assert "(max_steps in train)" in numfill(*command, "train.max_steps=1", *point, code=2).err
+    assert files_in(FOLDER) == before
 
 
-def test_the_best_is_picked_on_validation_rows_and_never_on_the_evaluation_rows():
+def test_the_validation_figure_is_cross_validated(numfill, quick):
+    settings = [*quick, "train.enabled=false", "data.validation_rows=14"]
+    numfill("sweep", *settings, "--vary=postprocess.mode=[grounded]")
+    (run,) = FOLDER.glob("postprocess*")
+    details = manifest("postprocess", run)["details"]
+    # The fitted blend is made to look perfect on its own rows. The table must not go by that.
+    metrics = load(run / "evaluate/metrics.json")
+    metrics["validation"]["accuracy"] = 1.0
+    honest = details["cross_validated_correct"]["grounded"] / 14
+    assert cross_validated_accuracy(run, metrics) == honest < 1
+    assert table()[0]["cross-validated"] == f"{honest:.3f}"
+
+
+def test_the_best_is_picked_by_cross_validation_and_by_no_other_figure():
     def setting(evaluation, validation, alone):
-        scores = {"accuracy": validation, "parts": {"model": {"accuracy": alone}}}
-        return Setting({}, [], [{"accuracy": evaluation, "validation": scores}])
+        fitted = {"accuracy": validation and evaluation, "parts": {"model": {"accuracy": alone}}}
+        metrics = {"validation": fitted, "cross_validated": {"accuracy": validation}}
+        return Setting({}, [], [metrics | {"accuracy": evaluation}])
 
     settings = [setting(0.9, 0.5, 0.9), setting(0.2, 0.6, 0.1), setting(0.1, 0.6, 0.2)]
     assert best_setting(settings) is settings[2]

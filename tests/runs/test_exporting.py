@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import shutil
@@ -10,7 +11,7 @@ from huggingface_hub import ModelCard
 
 from numfill.filler import Filler
 from numfill.runs import exporting
-from released.stored import answers, assert_same, restore
+from released.stored import answers, assert_predicts_as_released, assert_same, restore
 from support.files import RUN, SAMPLE, edit_json, files_in, load
 from support.hub import hub_environment
 
@@ -56,7 +57,7 @@ def test_an_export_answers_as_its_run_with_no_data_and_no_path(numfill, quick, t
 def test_a_released_run_exports(numfill, name):
     numfill("export", restore(name), "export")
     shutil.rmtree("models")
-    assert_same(numfill("predict", "export", "inputs/blanked.json").rows, answers(name)["predict"])
+    assert_predicts_as_released(numfill, "export", name)
     assert "stored no recipe" in Path("export/README.md").read_text(encoding="utf-8")
 
 
@@ -98,3 +99,17 @@ def test_an_export_opens_by_its_hub_id(numfill, serve):
     assert done.returncode == 0, done.stderr
     assert_same(list(map(json.loads, done.stdout.splitlines())), answers("grounded")["predict"])
     assert "supplied no numfill export" in predict("me/other").stderr
+
+
+def test_a_run_that_cannot_be_locked_for_lack_of_rights_is_exported(numfill, monkeypatch):
+    """The fault is injected, as the tests may run as root, who may write anywhere."""
+    run, open_file = restore("grounded"), os.open
+
+    def read_only(path, flags, *arguments, **options):
+        if Path(path).resolve().is_relative_to(run.resolve()) and flags & (os.O_RDWR | os.O_WRONLY):
+            raise OSError(errno.EROFS, "Read-only file system")
+        return open_file(path, flags, *arguments, **options)
+
+    monkeypatch.setattr(os, "open", read_only)
+    numfill("export", run, "export")
+    assert Path("export/numfill-export.json").is_file() and not (run / ".lock").exists()

@@ -88,3 +88,10 @@ def test_the_docs_list_exactly_the_keys():
     page = (ROOT / "docs" / "recipes.md").read_text(encoding="utf-8")
     listed = re.findall(r"^\| `([a-z_.]+)` \|", page.split("## Keys")[1], re.M)
     assert set(listed) == {"extends", *recipe_keys()}
+
+
+def test_epochs_that_an_inherited_step_limit_would_override_are_refused(numfill):
+    assert (
+        "Add train.max_steps=null" in numfill("show", "paper-small", "train.epochs=2", code=2).err
+    )
+    assert "epochs: 2" in numfill("show", "paper-small", "train.epochs=2", "train.max_steps=").out

@@ -39,7 +39,7 @@ def sweep(
       numfill sweep demo --vary 'train.learning_rate=[1e-4, 3e-4]'
     """
     from numfill.experiments.batch import run_batch
-    from numfill.experiments.sweep import make_points, sweep_folder, warn_of_replaced_runs
+    from numfill.experiments.sweep import make_points, sweep_folder
     from numfill.experiments.sweep_table import best_setting, group_by_setting, sweep_table
     from numfill.runs.run_folder import run_dir_of
     from numfill.slurm.inside_job import cluster_environment
@@ -47,8 +47,6 @@ def sweep(
 
     points, profile = make_points(recipe, overrides or [], vary), load_site(site) if site else None
     batch = [point.member for point in points]
-    if not cancel:
-        warn_of_replaced_runs(_on_site(batch, profile))
     if _left_to_slurm("sweep", batch, profile, cancel=cancel):
         return
     failed = {}
@@ -121,11 +119,13 @@ def _left_to_slurm(
     command: str, batch: Sequence["Member"], site: "Site | None", *, cancel: bool
 ) -> bool:
     """Cancel or submit the batch's jobs. With a site, this is false once no job is left to run."""
+    from numfill.experiments.batch import refuse_to_replace_runs
     from numfill.experiments.batch_jobs import cancel_batch, submit_batch
 
     if cancel:
         print(f"cancelled {len(cancel_batch(batch))} jobs")
         return True
+    refuse_to_replace_runs(command, _on_site(batch, site))
     jobs = submit_batch(batch, site) if site else []
     if jobs:
         print(*jobs, sep="\n")
@@ -142,6 +142,7 @@ def _on_site(batch: Sequence["Member"], site: "Site | None") -> list["Member"]:
 def _print_and_save(command: str, table: "Table", stem: Path) -> None:
     from numfill.report.table_formats import as_markdown, save_table
 
-    save_table(table, stem)
+    if kept := save_table(table, stem):
+        log.info("%s: the earlier table is kept as %s.md, .csv and .tex", command, kept)
     print(as_markdown(table), end="")
     log.info("%s: saved as %s.md, .csv and .tex", command, stem)

@@ -11,9 +11,10 @@ from pathlib import Path
 from numfill.corpora.downloads import download_missing
 from numfill.errors import NumfillError, is_full_disk
 from numfill.recipe import Recipe
+from numfill.runs.manifest import differing_keys, read_manifest
 from numfill.runs.run_folder import run_dir_of
 from numfill.runs.runner import run_stages
-from numfill.stages.pipeline import inputs_of, needed_stages, stage_of
+from numfill.stages.pipeline import STAGES, inputs_of, needed_stages, stage_of
 from numfill.storage.digests import digest
 from numfill.training.distributed.cluster_environment import ClusterEnvironment
 
@@ -40,6 +41,25 @@ def _refuse_missing_files(batch: Sequence[Member]) -> None:
         download_missing(member.recipe.sources)
         for stage in needed_stages(member.recipe, TARGETS):
             stage.settings(member.recipe)
+
+
+def refuse_to_replace_runs(command: str, batch: Sequence[Member]) -> None:
+    """A run's folder is named for what varies, so a batch with other settings may have made it."""
+    for recipe in (member.recipe for member in batch):
+        run_dir = run_dir_of(recipe)
+        if not (scored := read_manifest(run_dir / "evaluate")):
+            continue
+        download_missing(recipe.sources)
+        changed = []
+        for stage in needed_stages(recipe, TARGETS):
+            if manifest := read_manifest(run_dir / stage.name):
+                keys = differing_keys(stage.settings(recipe), manifest.settings)
+                changed += [f"{key} in {stage.name}" for key in keys]
+        if changed or set(scored.inputs) != set(inputs_of(STAGES["evaluate"], recipe)):
+            raise NumfillError(
+                f"{run_dir}: this {command} would replace a finished run that had other settings "
+                f"({', '.join(changed) or 'other stages'}). Set run_dir to keep both, or delete it."
+            )
 
 
 def run_batch(

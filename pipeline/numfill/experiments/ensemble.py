@@ -14,6 +14,7 @@ from numfill.runs.scores import answered_rows
 from numfill.runs.stored_recipe import has_stored_recipe, stored_settings
 from numfill.stages.submit import write_submission
 from numfill.storage import formats
+from numfill.storage.atomic import atomic_folder
 from numfill.storage.json_files import read_json, write_records
 
 Method = Literal["vote", "confidence"]
@@ -35,25 +36,24 @@ def make_ensemble(run_dirs: Sequence[Path], method: Method, output: Path) -> dic
         )
         joined[split] = [join(each, method) for each in zip(*by_run[split], strict=True)]
 
-    # An unfinished record marks the folder as an ensemble's, so that a stopped one can be redone.
-    formats.ENSEMBLE.write(output / ENSEMBLE_FILE, {})
-    for split in _SPLITS:
-        write_records(output / f"{split}.jsonl", joined[split])
     submitted = "test" if rows["test"] else "eval"
     ids, numeric = read_json(run_dirs[0] / "prepare/submission_ids.json"), _is_numeric(run_dirs[0])
-    outcome = write_submission(
-        output, submitted, rows[submitted], joined[submitted], ids, numeric=numeric
-    )
-    record = {
-        "method": method,
-        "runs": {
-            str(run_dir): _accuracy(rows["eval"], predictions)
-            for run_dir, predictions in zip(run_dirs, by_run["eval"], strict=True)
-        },
-        **score([prediction.answer for prediction in joined["eval"]], rows["eval"]),
-        "notes": outcome.notes,
-    }
-    formats.ENSEMBLE.write(output / ENSEMBLE_FILE, record)
+    with atomic_folder(output) as draft:
+        for split in _SPLITS:
+            write_records(draft / f"{split}.jsonl", joined[split])
+        outcome = write_submission(
+            draft, submitted, rows[submitted], joined[submitted], ids, numeric=numeric
+        )
+        record = {
+            "method": method,
+            "runs": {
+                str(run_dir): _accuracy(rows["eval"], predictions)
+                for run_dir, predictions in zip(run_dirs, by_run["eval"], strict=True)
+            },
+            **score([prediction.answer for prediction in joined["eval"]], rows["eval"]),
+            "notes": outcome.notes,
+        }
+        formats.ENSEMBLE.write(draft / ENSEMBLE_FILE, record)
     return record
 
 

@@ -1,7 +1,6 @@
 """A sweep: one run for every combination of the values that some keys are to take."""
 
 import itertools
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,10 +14,7 @@ from numfill.experiments.batch import Member
 from numfill.experiments.settings_text import setting_text, settings_by_key
 from numfill.runs.recipe_files import flattened, load_recipe
 from numfill.runs.run_folder import run_dir_of
-from numfill.runs.stored_recipe import has_stored_recipe
 from numfill.storage.digests import digest
-
-log = logging.getLogger(__name__)
 
 # The values that one `--vary` gives to one run, by their dotted keys.
 _Choice = dict[str, Any]
@@ -63,30 +59,6 @@ def make_points(recipe: str, overrides: Sequence[str], variations: Sequence[str]
         placement = {"run_dir": str(run_dir_of(varied) / "sweep" / name), "reuse_siblings": True}
         points[name] = Point(values, Member(label, varied.model_copy(update=placement)))
     return list(points.values())
-
-
-def warn_of_replaced_runs(batch: Sequence[Member]) -> None:
-    """A run's folder is named for the varied keys alone, so another sweep may have made it."""
-    for recipe in (member.recipe for member in batch):
-        if has_stored_recipe(run_dir := run_dir_of(recipe)):
-            earlier, now = settings_by_key(load_recipe(str(run_dir))), settings_by_key(recipe)
-            if changed := [key for key in now if not _is_same(earlier[key], now[key])]:
-                log.warning(
-                    "warning: this replaces the runs in %s, which had another %s. To keep both "
-                    "sweeps, stop now and set run_dir.",
-                    run_dir.parent,
-                    " and ".join(changed),
-                )
-                return
-
-
-def _is_same(first: object, second: object) -> bool:
-    """A stored recipe may name the same file by another path."""
-    if isinstance(first, list) and isinstance(second, list):
-        return len(first) == len(second) and all(map(_is_same, first, second))
-    if isinstance(first, str) and isinstance(second, str):
-        return Path(first).resolve() == Path(second).resolve()
-    return first == second
 
 
 def _parse(text: str) -> list[_Choice]:

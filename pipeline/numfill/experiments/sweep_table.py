@@ -12,6 +12,7 @@ from numfill.experiments.sweep import Point
 from numfill.report.table_formats import Table
 from numfill.runs.manifest import whole_stage
 from numfill.runs.run_folder import run_dir_of
+from numfill.runs.scores import cross_validated_accuracy
 from numfill.storage import formats
 
 log = logging.getLogger(__name__)
@@ -19,6 +20,7 @@ log = logging.getLogger(__name__)
 # The keys of `metrics.json` that lead to each column's score. A column without scores is left out.
 _COLUMNS = {
     "validation": ("validation",),
+    "cross-validated": ("cross_validated",),
     "accuracy": (),
     "ranker alone": ("parts", "ranker"),
     "model alone": ("parts", "model"),
@@ -50,12 +52,14 @@ def group_by_setting(points: Sequence[Point], failed: Sequence[Path]) -> list[Se
         setting = settings.setdefault(tuple(values.values()), Setting(values, [], []))
         if (run_dir := run_dir_of(point.member.recipe)) not in failed:
             setting.run_dirs.append(run_dir)
-            setting.metrics.append(formats.METRICS.read(run_dir / "evaluate" / "metrics.json"))
+            metrics = formats.METRICS.read(run_dir / "evaluate" / "metrics.json")
+            metrics["cross_validated"] = {"accuracy": cross_validated_accuracy(run_dir, metrics)}
+            setting.metrics.append(metrics)
     return list(settings.values())
 
 
 def best_setting(settings: Sequence[Setting]) -> Setting | None:
-    """By mean validation accuracy, then by the model's alone, as the ranker often makes a tie."""
+    """By cross-validated accuracy, then by the model's alone, as the ranker often makes a tie."""
     scored = [setting for setting in settings if setting.metrics]
     if not all(setting.accuracies("validation") for setting in scored):
         log.warning(
@@ -66,10 +70,14 @@ def best_setting(settings: Sequence[Setting]) -> Setting | None:
     def merit(setting: Setting) -> list[float]:
         alone = setting.accuracies("validation", "parts", "model") or [0]
         # Equal counts must tie, whatever the order in which their means were added up.
-        return [round(fmean(each), 9) for each in (setting.accuracies("validation"), alone)]
+        return [round(fmean(each), 9) for each in (setting.accuracies("cross_validated"), alone)]
 
     if len({frozenset(map(_validation_rows, setting.run_dirs)) for setting in scored}) > 1:
-        log.warning("warning: the settings had different validation rows")
+        log.warning(
+            "warning: no best is picked, as the settings had different validation rows. "
+            "Set data.validation"
+        )
+        return None
     return max(scored, key=merit, default=None)
 
 

@@ -1,6 +1,7 @@
 """Write what a run has fitted into a folder that can be published. It holds none of the data."""
 
 import shutil
+from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -52,17 +53,16 @@ def export_run(run_dir: Path, destination: Path) -> None:
     contents = contents_of_run(run_dir)
     if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
         raise NumfillError(f"{destination}: already exists. Name a new folder, or an empty one.")
-    if destination.resolve() == Path.cwd():
-        raise NumfillError(
-            "an export cannot take the working directory's place. Name a new folder."
-        )
     metrics, manifests = current_metrics(run_dir), _scored_manifests(run_dir)
     if metrics is None or manifests is None:
         raise NumfillError(
             f"{run_dir}: it has not been scored since it last changed, and the model card needs "
             f"the figures. Run: numfill evaluate {run_dir}"
         )
-    with RunFolder(run_dir).locked(), atomic_folder(destination) as draft:
+    with ExitStack() as stack:
+        with suppress(OSError):  # A read-only run cannot be locked.
+            stack.enter_context(RunFolder(run_dir).locked())
+        draft = stack.enter_context(atomic_folder(destination))
         if contents.engine:
             _copy_model(run_dir, draft, contents)
         if contents.has_reranker:
@@ -71,6 +71,8 @@ def export_run(run_dir: Path, destination: Path) -> None:
             _copy(run_dir / name, draft / name)
         formats.EXPORT.write(draft / EXPORT_FILE, asdict(Export(contents, hash_outputs(draft))))
         _write_card(run_dir, draft, destination.resolve().name, metrics, manifests)
+        if _scored_manifests(run_dir) != manifests:  # Its owner may be able to write to it.
+            raise NumfillError(f"{run_dir}: it changed while it was exported. Export it again.")
 
 
 def _scored_manifests(run_dir: Path) -> Manifests | None:

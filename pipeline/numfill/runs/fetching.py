@@ -12,6 +12,7 @@ from numfill.models.source import ModelSource, find_model
 from numfill.qnli.settings import QnliRecipe
 from numfill.qnli.splits import sources_of
 from numfill.recipe import Recipe
+from numfill.storage.json_files import read_json
 
 
 def fetch_public_data() -> Iterator[Path]:
@@ -43,10 +44,24 @@ def _fetch(sources: list[str], find_models: Callable[[], list[ModelSource]]) -> 
 
 
 def _fetch_model(model: ModelSource) -> Path:
+    """If the Hub does not answer, its client returns what the cache has, without a word.
+
+    That may lack some of the weights, which a job would find out only after its wait.
+    """
+    from numfill.models.weight_files import tensor_files
+
     folder = model.download()
-    # If the Hub does not list a model's files, its client returns what the cache has, without a
-    # word. That may be the config alone, which a job would find out only after its wait.
-    if model.commit and not any(any(folder.glob(name)) for name in model.weight_patterns()):
+    if any(folder.glob("*.safetensors")):
+        try:
+            tensor_files(folder)
+        except NumfillError as error:
+            raise NumfillError(
+                f"{error}. Delete the file if it is there, and fetch again."
+            ) from error
+        return folder
+    index = folder / "pytorch_model.bin.index.json"
+    pickles = read_json(index)["weight_map"].values() if index.is_file() else ["pytorch_model.bin"]
+    if not (model.settings.allow_pickle and all((folder / name).is_file() for name in pickles)):
         raise NumfillError(
             f"{model.location}: its weights were not downloaded. Try again where the Hub can be "
             "reached. If it has only a pickle, pytorch_model.bin, it needs model.allow_pickle=true."

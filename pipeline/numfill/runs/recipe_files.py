@@ -34,7 +34,17 @@ def load_recipe(
     # The empty sections make pydantic name the missing key, such as `model.name`, in its error.
     defaults = {"run_dir": run_dir, "model": {}, "data": {}}
     changes = [*_parsed(overrides), *(values or {}).items()]
-    recipe = _build_settings(Recipe, defaults, _layers(path), changes, name)
+    layers = _layers(path)
+    recipe = _build_settings(Recipe, defaults, layers, changes, name)
+    given = [dict(flattened("", layer)) for layer in (*layers, dict(changes))]
+    last = next(
+        (each for each in reversed(given) if {"train.epochs", "train.max_steps"} & {*each}), {}
+    )
+    if recipe.train.max_steps and "train.max_steps" not in last:
+        raise NumfillError(
+            f"{name}: train.epochs would have no effect, as the recipe has train.max_steps="
+            f"{recipe.train.max_steps}. Add train.max_steps=null."
+        )
     if recipe.train.max_steps and "epochs" in recipe.train.model_fields_set:
         log.warning(
             "train.max_steps overrides train.epochs; set train.max_steps=null to use epochs"

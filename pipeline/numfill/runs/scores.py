@@ -15,6 +15,19 @@ def answered_rows(run_dir: Path, split: str) -> tuple[list[Headline], list[Predi
     return rows, list(read_records(run_dir / "postprocess" / f"{split}.jsonl", Prediction))
 
 
+def cross_validated_accuracy(run_dir: Path, metrics: dict[str, Any]) -> float | None:
+    """On the validation rows, each answered by a blend that was fitted without it.
+
+    A run that asks no model has no blend to fit.
+    """
+    postprocess, score = whole_stage(run_dir, "postprocess"), metrics["validation"]
+    if not score["total"]:
+        return None
+    counts = postprocess.details["cross_validated_correct"]
+    asks_a_model = "infer/validation.jsonl" in postprocess.inputs
+    return float(max(counts.values()) / score["total"] if asks_a_model else score["accuracy"])
+
+
 def current_metrics(run_dir: Path) -> dict[str, Any] | None:
     """The run's `metrics.json`, unless it is missing or scores answers that have since changed.
 
