@@ -165,6 +165,7 @@ def test_a_missing_answer_keeps_its_place(score, content):
     [
         ("7 8 pred 11 12 13 14", "holds 7 answers"),
         ("Pred 11 12 13", "holds 3 answers"),
+        ("1.~11 2.~12 3.~13 4.~14", "line 1: nothing shows which number"),
         ("Guess 11 12 13 14", "--column"),
         (",row_id,Pred 0,3,11 1,1,12 2,4,13 3,2,14", "by `row_id`, its rows are not in"),
         ("story,Pred 3,11 1,12 0,13 2,14", "by `story`, its rows are not in"),
@@ -205,6 +206,8 @@ def test_a_gold_file_may_hold_one_answer_a_line(numfill):
     (line,) = numfill("score", "a.txt", "gold.txt", "--json").rows
     assert (line["correct"], line["total"], line["by_headline"]) == (2, 3, {})
     assert "A: 0.667" in numfill("compare", "a.txt", "a.txt", "--gold", "gold.txt").out
+    Path("b.txt").write_text("3 Men Fined $1,500\n9/11\n7\n")
+    assert "nothing shows which" in numfill("score", "b.txt", "gold.txt", code=2).err
     Path("gold.txt").write_text("1\n\n3\n")
     assert "gold.txt, line 2" in numfill("score", "a.txt", "gold.txt", code=2).err
 

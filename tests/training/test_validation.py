@@ -113,6 +113,6 @@ def test_a_validation_file_is_kept_out_of_training_and_out_of_the_evaluation(num
     assert manifest("prepare")["dropped"] == {"article_in_validation": 3}
     assert "6 train, 3 validation" in printed
     assert ("0 test" in printed, "warning" in printed) == (False, False)
-    assert "3 validation_article_in_eval" in numfill("prepare", *settings, "data.eval=v.json").out
+    assert "none is left" in numfill("prepare", *settings, "data.eval=v.json", code=2).err
     save("v.json", [rows_from("York")[0] | {"ans": "many"}])
     assert "v.json, " in numfill("prepare", *settings, code=2).err

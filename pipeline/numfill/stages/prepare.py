@@ -63,6 +63,11 @@ def _run(work: Workspace) -> Outcome:
         leaks = [row for row in validation if row.article_key() in eval_articles]
         dropped += [_DroppedRow(row.id, "validation_article_in_eval") for row in leaks]
         validation = [row for row in validation if row.article_key() not in eval_articles]
+        if leaks and not validation:
+            raise NumfillError(
+                f"{data.validation}: every validation row has an article of data.eval, so none is "
+                "left. Set data.validation=null to hold some out of the training rows."
+            )
     held_out, train = _hold_out_validation(articles, 0 if data.validation else data.validation_rows)
     validation += held_out
     if data.max_train_rows:

@@ -97,6 +97,13 @@ def answer_in_chat_reply(reply: str, around_blank: Sequence[str], *, worked: boo
     return answer_in_reply(plain, worked=worked and not earlier)
 
 
+def has_unmarked_numbers(reply: str) -> bool:
+    """Whether the reply has several numbers, and neither words nor bold say which is its answer."""
+    reply = _THOUGHTS.sub("", reply)
+    is_marked = _CHAT_MARKER.search(reply) or _NUMBER_IN_BOLD.search(reply)
+    return not is_marked and len(_FIRST_NUMBER.findall(reply)) > 1
+
+
 def _in_blank(reply: str, before: str, after: str) -> str:
     """The number that the reply has between the words on either side of the blank, if any."""
     if not (before or after):

@@ -18,7 +18,7 @@ from numfill.corpora.predictions.names import TOP_HEADER_RANK, header_rank
 from numfill.corpora.records import BLANK, Headline
 from numfill.errors import NumfillError
 from numfill.text.numerals import is_answer
-from numfill.text.replies import answer_in_chat_reply
+from numfill.text.replies import answer_in_chat_reply, has_unmarked_numbers
 from numfill.text.sentences import letters_and_digits
 
 log = logging.getLogger(__name__)
@@ -54,6 +54,7 @@ def read_predictions(file: DataFile, gold: Gold) -> SystemAnswers:
     _refuse_other_headlines(rows, gold)
     texts = [text_cell(row, [column_key(column or "answer")]) or "" for row in rows]
     answers = list(map(_answer_in, texts, gold.headlines))
+    _refuse_guesses(rows, texts, answers, gold)
 
     matching = "position" if id_column is None else f"`{id_column or '(unnamed)'}`"
     origin = f"column `{column}`" if column else "each line"
@@ -67,6 +68,22 @@ def _answer_in(text: str, gold: Headline) -> str:
     if is_answer(text):
         return text
     return answer_in_chat_reply(text, gold.masked_headline.split(BLANK), worked=False) or text
+
+
+def _refuse_guesses(rows: list[Row], texts: list[str], answers: list[str], gold: Gold) -> None:
+    """Where nothing marks the answer the first number is taken, which may be the row's own."""
+    counts = ([str(start + n) for n in range(len(rows))] for start in (0, 1))
+    is_numbered = answers in counts and answers != [right.answer for right in gold.headlines]
+    for row, text, right in zip(rows, texts, gold.headlines, strict=True):
+        if (
+            (is_numbered or right.masked_headline == BLANK)
+            and not is_answer(text)
+            and has_unmarked_numbers(text)
+        ):
+            raise NumfillError(
+                f"{row.location}: nothing shows which number of {text!r:.60} is the answer. Give "
+                "the answers alone, or a gold file that has the headlines. Do not number the lines."
+            )
 
 
 def _refuse_other_headlines(rows: list[Row], gold: Gold) -> None:
