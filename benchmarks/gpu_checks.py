@@ -13,6 +13,7 @@ import tempfile
 import time
 import traceback
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from importlib import metadata
 from pathlib import Path
@@ -72,13 +73,18 @@ def check_packing(bench: Bench) -> dict[str, Any]:
     return {"passed": passed, "padded_errors": of_padded, "packed_errors": of_packed}
 
 
-def check_family(bench: Bench, name: str, deepspeed: str | None = None) -> dict[str, Any]:
+def check_family(
+    bench: Bench, name: str, deepspeed: str | None = None, bits: int | None = None
+) -> dict[str, Any]:
     """Train one step in bfloat16, stop, resume to the end with validation, and answer."""
     if deepspeed and not is_installed("deepspeed"):
         raise Skipped("needs the extra `deepspeed`")
+    if bits and not is_installed("bitsandbytes"):
+        raise Skipped("needs the extra `bitsandbytes`")
     source, rows = bench.source(name), bench.rows(name, 8)
     family = load_family(source)
     settings = {"max_steps": 3, "batch_size": 4, "eval_steps": 3, "objective": family.objective}
+    settings["lora"] = {"enabled": bool(bits), "bits": bits, "merge": False}
     job = bench.job(name, **settings, deepspeed=deepspeed, ranks=1)
     if family.objective == "choose":
         choices = [family.first_token_ids(answer) for answer in ("1", "2")]
@@ -95,7 +101,9 @@ def check_family(bench: Bench, name: str, deepspeed: str | None = None) -> dict[
     paused = (job.folder / "checkpoint-1").is_dir() and not job.is_finished()
     train(job, training, validation)
     losses = [entry["loss"] for entry in read_records(job.log_file, dict)]
-    replies = _replies(bench.source_at(job.model_folder), "transformers", rows)
+    with_adapter = replace(source, adapter=str(job.model_folder), bits=bits)
+    trained = with_adapter if bits else bench.source_at(job.model_folder)
+    replies = _replies(trained, "transformers", rows)
     # Every row has the same answer, so even three steps must bring the loss down.
     passed = paused and len(losses) == 3 and losses[-1] < losses[0] and all(map(_is_sound, replies))
     return {"passed": passed, "losses": losses}
@@ -143,6 +151,7 @@ CHECKS: dict[str, Callable[[Bench], dict[str, Any]]] = {
     **{name: partial(check_family, name=name) for name in ("chat", "encoder_decoder", "masked")},
     "planned_memory": check_memory_plan,
     "training_speed": time_training,
+    "qlora": partial(check_family, name="chat", bits=4),
     "zero3": partial(check_family, name="chat", deepspeed="zero3"),
     "vllm": check_vllm,
 }

@@ -10,6 +10,7 @@ import torch
 import transformers
 from gpu_models import Bench, Skipped
 
+from numfill.extras import is_installed
 from numfill.models.devices import device_of
 from numfill.models.family import IGNORED
 from numfill.models.loading import empty_model, free_memory, load_family, load_weights
@@ -124,10 +125,11 @@ def check_memory_plan(bench: Bench) -> dict[str, Any]:
     """`plan` is for a batch of the longest rows, and must not promise less than that takes."""
     longest = max(bench.rows("chat", 64), key=lambda row: len(row.prompt))
     on_cuda, figures = device_of(bench.settings) == "cuda", {}
-    for name, recomputes in {"plain": False, "activation_checkpointing": True}.items():
-        job = bench.job(
-            "chat", max_steps=3, batch_size=_BATCH_SIZE, activation_checkpointing=recomputes
-        )
+    variants = {"plain": {}, "activation_checkpointing": {"activation_checkpointing": True}}
+    if on_cuda and is_installed("bitsandbytes"):
+        variants["qlora"] = {"activation_checkpointing": True, "lora": {"enabled": True, "bits": 4}}
+    for name, settings in variants.items():
+        job = bench.job("chat", max_steps=3, batch_size=_BATCH_SIZE, **settings)
         shape, tokens = ModelShape.of(empty_model(load_family(job.source))), len(longest.target)
         planned = MemoryModel(shape, job.settings, 2, len(longest.prompt) + tokens, tokens).per_gpu(
             1

@@ -27,7 +27,7 @@ train:
   nodes: 6  # The fewest that fit.
   gpus: 8  # on each node
   cpus: 8  # for each GPU
-  memory_gb: 128
+  memory_gb: 256  # Resuming reads the optimizer's state through each host's memory.
 
 infer:
   time: "02:00:00"

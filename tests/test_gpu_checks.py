@@ -15,5 +15,6 @@ def test_every_family_trains_resumes_and_infers_in_bfloat16_without_a_network():
     report = load("gpu-checks.json")
     passed = {name for name, check in report["checks"].items() if check["status"] == "passed"}
     assert passed >= {"packed_equals_padded", "chat", "encoder_decoder", "masked", "training_speed"}
+    assert "qlora" in passed
     assert all(check["reason"] for name, check in report["checks"].items() if name not in passed)
     assert report["dtype"] == "bfloat16"

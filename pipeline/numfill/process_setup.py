@@ -7,8 +7,10 @@ Nothing here can be undone, so the Python API, which runs in someone else's prog
 import gc
 import logging
 import os
+import sys
 import threading
 import time
+from pathlib import Path
 
 _PARENT_POLL_SECONDS = 0.2
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
@@ -34,6 +36,10 @@ def claim_process() -> None:
     """Record that this process runs only numfill, which may therefore change it for good."""
     _claimed.set()
     switch_off_telemetry()
+    # DeepSpeed and vLLM call ninja, which lies beside this Python. A job or a container may have
+    # started that without activating its environment.
+    programs = [*os.get_exec_path(), str(Path(sys.executable).parent)]
+    os.environ["PATH"] = os.pathsep.join(dict.fromkeys(programs))
     # Stages hold millions of small records, none in a cycle. By default Python scans them often.
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
 

@@ -1,5 +1,6 @@
 """Every setting of a run, validated. docs/recipes.md describes each key."""
 
+import json
 import re
 from typing import Annotated, Any, Literal, Self
 
@@ -8,6 +9,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    JsonValue,
     NonNegativeFloat,
     NonNegativeInt,
     PlainSerializer,
@@ -26,6 +28,17 @@ def as_list(value: object) -> object:
 
 Name = Annotated[str, Field(min_length=1)]
 Names = Annotated[list[Name], BeforeValidator(as_list)]
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
+# Those of transformers' schedules that need no further settings.
+Scheduler = Literal[
+    "cosine",
+    "cosine_with_restarts",
+    "linear",
+    "polynomial",
+    "constant",
+    "constant_with_warmup",
+    "inverse_sqrt",
+]
 
 
 class Section(BaseModel):
@@ -84,6 +97,17 @@ class EndpointSettings(Section):
     concurrency: PositiveInt = 8
     retries: NonNegativeInt = 5
     timeout_seconds: PositiveFloat = 60
+    extra_body: Annotated[dict[str, JsonValue], BeforeValidator(lambda given: given or {})] = {}
+
+    @model_validator(mode="after")
+    def _leaves_the_request_to_numfill(self) -> Self:
+        if taken := self.extra_body.keys() & {"model", "messages", "prompt", "n", "stream"}:
+            raise ValueError(f"extra_body may not set `{min(taken)}`")
+        return self
+
+    def identify(self, model: str | None) -> str:
+        """What decides a server's replies, for a fingerprint. Its address is no part of that."""
+        return f"{model} {json.dumps(self.extra_body, sort_keys=True)}".removesuffix(" {}")
 
     @property
     def public_url(self) -> str | None:
@@ -145,6 +169,15 @@ class LoraSettings(Section):
     target_modules: Names = []
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0
     merge: bool = True
+    bits: int | None = None
+
+    @model_validator(mode="after")
+    def _quantizes_only_under_adapters(self) -> Self:
+        if self.bits not in (None, 4):
+            raise ValueError("train.lora.bits must be 4, or null")
+        if self.bits and not self.enabled:
+            raise ValueError("train.lora.bits needs train.lora.enabled=true")
+        return self
 
 
 class TrainSettings(Section):
@@ -157,6 +190,10 @@ class TrainSettings(Section):
     batch_size: PositiveInt = 8
     accumulation: PositiveInt = 1
     learning_rate: PositiveFloat = 2e-5
+    optimizer: Name = "adamw_torch_fused"
+    scheduler: Scheduler = "cosine"
+    max_grad_norm: NonNegativeFloat = 1
+    seed: Seed | None = None
     warmup_share: Annotated[float, Field(ge=0, lt=1)] = 0.03
     weight_decay: NonNegativeFloat = 0
     dropout: bool = True
@@ -181,6 +218,8 @@ class TrainSettings(Section):
             raise ValueError("train.hardest_share needs train.objective=choose")
         if self.frozen_layers is not None and (self.lora.enabled or self.deepspeed):
             raise ValueError("train.frozen_layers does not go with LoRA or DeepSpeed")
+        if self.lora.bits and self.deepspeed:
+            raise ValueError("train.lora.bits trains on one device. Unset train.deepspeed")
         if (self.keep_best or self.patience) and not self.eval_steps:
             raise ValueError("train.keep_best and train.patience need train.eval_steps")
         return self
@@ -194,6 +233,11 @@ class TrainSettings(Section):
     def saves_adapter(self) -> bool:
         return self.lora.enabled and not self.lora.merge
 
+    @property
+    def inference_bits(self) -> int | None:
+        """An adapter that is saved alone answers on the same weights that it was trained on."""
+        return self.lora.bits if self.enabled and self.saves_adapter else None
+
     def rows_per_step(self, ranks: int) -> int:
         return self.batch_size * self.accumulation * ranks
 
@@ -204,6 +248,7 @@ class InferStageSettings(Section):
     constrain: bool = True
     max_new_tokens: PositiveInt | None = None
     temperature: NonNegativeFloat = 0
+    samples: PositiveInt = 1
     engine: Literal["auto", "transformers", "vllm", "endpoint", "chat"] = "auto"
     served_model: Name | None = None
     endpoint: EndpointSettings = Field(default_factory=EndpointSettings)
@@ -212,6 +257,8 @@ class InferStageSettings(Section):
     def _endpoint_names_its_model(self) -> Self:
         if self.engine == "endpoint" and self.served_model is None:
             raise ValueError("engine=endpoint needs infer.served_model, the name that it serves")
+        if self.samples > 1 and not self.temperature:
+            raise ValueError("greedy samples are all alike. Set infer.temperature above 0")
         return self
 
 
@@ -241,7 +288,7 @@ class RunSettings(Section):
     """The keys that a headline recipe and a QNLI recipe share."""
 
     run_dir: Name
-    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    seed: Seed = 0
 
 
 class Recipe(RunSettings):
@@ -305,6 +352,10 @@ class Recipe(RunSettings):
         if not (ranks and self.train.deepspeed):
             return self
         return self.model_copy(update={"train": self.train.model_copy(update={"ranks": ranks})})
+
+    @property
+    def training_seed(self) -> int:
+        return self.seed if self.train.seed is None else self.train.seed
 
     @property
     def chat_model(self) -> str | None:

@@ -25,7 +25,7 @@ def logits(folder):
 @pytest.mark.parametrize(
     ("config", "extra"),
     [
-        ("zero2", []),
+        ("zero2", ["train.optimizer=sgd", "train.scheduler=linear", "train.max_grad_norm=20"]),
         ("zero3", ["train.activation_checkpointing=true"]),
         ("zero3_offload", []),
         ("zero3", ["model.packing=false"]),

@@ -51,6 +51,7 @@ def test_the_chain_survives_a_requeue_of_two_node_zero3(numfill, quick, shared, 
     run = Path('it\'s a "run" $HOME').resolve()
     settings = [*quick, f"model.name={shared / 'qwen1/tiny'}", "reuse_siblings=false"]
     settings += ["train.max_steps=24", "train.log_steps=1", "train.learning_rate=0.003"]
+    settings += ["train.optimizer=adagrad", "train.scheduler=linear", "train.max_grad_norm=0.3"]
     on_nodes = [*settings, f"run_dir={run}", "train.deepspeed=zero3", "train.batch_size=2"]
     Path("container.sh").write_text(CONTAINER)
     save("site.yaml", SITE | {"container": ["sh", str(Path("container.sh").resolve())]})
@@ -162,4 +163,4 @@ def test_a_sweeps_runs_wait_only_for_what_they_share(numfill, quick):
 
     wait_until(lambda: not slurm("squeue", "-h"), logs)
     done = numfill(*command)
-    assert (done.ran, len(done.out.splitlines())) == ([], 4), logs()
+    assert (done.ran, "best run's submission" in done.out) == (["submit"], True), logs()

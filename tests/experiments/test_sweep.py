@@ -9,8 +9,8 @@ import pytest
 from numfill.experiments.sweep import make_points
 from numfill.experiments.sweep_table import Setting, best_setting
 from numfill.runs.scores import cross_validated_accuracy
-from support.files import RUN, files_in, load, manifest
-from support.learning import learning_settings
+from support.files import RUN, files_in, load, manifest, save
+from support.learning import learning_settings, rows_from
 
 FOLDER = RUN / "sweep"
 
@@ -36,6 +36,11 @@ def test_a_sweep_shares_stages_resumes_widens_and_lists(numfill, tiny_chat):
     )
     assert (fast["seeds"], fast["best"], slow["best"]) == ("2", "yes", "")
     assert float(fast["validation"]) > float(slow["validation"])
+    assert "of the next, train.learning_rate=1e-05: +" in first.out
+    submission = Path(first.out.rpartition("submission: ")[2].strip().replace("\\", ""))
+    assert (submission.is_file(), "0.02" in str(submission)) == (True, True)
+    assert not any(path.is_symlink() for path in FOLDER.rglob("*"))
+    assert list(FOLDER.glob("cache/replies-*")) and not list(FOLDER.glob("*/cache"))
     assert first.out == (FOLDER / "table.md").read_text()
     assert r"train.learning\_rate" in (FOLDER / "table.tex").read_text()
     assert numfill(*command, *seeds, "--vary", "train.learning_rate=[2e-2, 0.00001]").ran == []
@@ -61,6 +66,22 @@ def test_a_sweep_shares_stages_resumes_widens_and_lists(numfill, tiny_chat):
     point = ("--vary=train.learning_rate=[0.02]", "--vary=seed=[1]")
     assert "(max_steps in train)" in numfill(*command, "train.max_steps=1", *point, code=2).err
     assert files_in(FOLDER) == before
+
+
+def test_the_lead_is_compares_test_and_training_seeds_share_a_row(numfill, tiny_chat):
+    rows = save("many.json", [row for town in "ABCDEFGH" for row in rows_from(town)])
+    command = ["sweep", *learning_settings(tiny_chat), "train.max_steps=40", "train.eval_steps="]
+    command += [f"data.eval={rows}", "--vary=train.learning_rate=[1e-5, 0.02]"]
+    printed = numfill(*command, "--vary=train.seed=[1]").out
+    (slow,), (fast,) = FOLDER.glob("*1e-05*"), FOLDER.glob("*0.02*")
+    (compared,) = numfill("compare", slow, fast, "--json").rows
+    assert "The best is ahead" in printed
+    assert (
+        f"{compared['gain']:+.3f} on the evaluation" in printed
+        and f"p = {compared['p']:.2g}" in printed
+    )
+    assert "prepare" not in numfill(*command, "--vary=train.seed=[1, 2]").ran
+    assert [row["seeds"] for row in table()] == ["2", "2"]
 
 
 def test_the_validation_figure_is_cross_validated(numfill, quick):

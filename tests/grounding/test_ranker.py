@@ -1,4 +1,6 @@
 import random
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -85,3 +87,19 @@ def test_a_chooser_that_needs_a_later_numfill_is_refused():
     Chooser("grounded", candidates_version=99).save(Path("chooser.json"))
     with pytest.raises(NumfillError, match="newer numfill"):
         Chooser.load(Path("chooser.json"))
+
+
+ON_MACOS = """
+import sys
+from numfill.grounding import ranker
+from numfill.grounding.versions import FeatureSet
+ranker._is_macos = lambda: True
+table = FeatureSet.latest().table("A fire hurt 14 people in 3 towns.", "Fire Hurts ____")
+(booster,) = ranker.fit_ranker(FeatureSet.latest(), [table] * 30, ["14"] * 30, 0).boosters
+loaded = list(sys.modules)
+print(loaded.index("torch") < loaded.index("lightgbm"), booster.params["num_threads"])
+"""
+
+
+def test_on_macos_torch_is_loaded_first_and_lightgbm_starts_no_threads():
+    assert subprocess.check_output([sys.executable, "-c", ON_MACOS], text=True) == "True 1\n"

@@ -70,3 +70,18 @@ def test_a_reply_that_was_cut_short_is_requested_again(endpoint_for):
     bodies = iter([b'{"ok": tr', b'{"ok": true}'])
     with endpoint_for(lambda _: (200, next(bodies))) as endpoint:
         assert list(fetch(endpoint, ["item"])) == [(0, {"ok": True})]
+
+
+def test_a_rate_limit_is_waited_out_for_over_a_minute(serve, monkeypatch):
+    waits = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(429 if sum(waits) < 61 else 200)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(b"{}")
+
+    monkeypatch.setattr("time.sleep", waits.append)
+    with closing(Endpoint(EndpointSettings(base_url=serve(Handler)), "infer")) as endpoint:
+        assert list(fetch(endpoint, ["item"])) == [(0, {})]

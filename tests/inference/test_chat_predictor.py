@@ -113,6 +113,63 @@ def test_a_model_that_never_answers_stops_the_run_early(numfill, api, response):
     assert "model alone 1.000" in numfill(*command).out
 
 
+def test_a_model_that_thinks_first_is_given_room_unless_the_user_set_a_limit(numfill, api):
+    def fault(body):
+        return cut(None) if body["max_tokens"] < 1000 and "Farm 0" not in question(body) else None
+
+    api.fault = fault
+    assert "3 replies were cut" in numfill("infer", *api.settings, "infer.max_new_tokens=64").err
+    api.bodies.clear()
+    assert numfill("infer", *api.settings).ran == ["infer"]
+    assert [body["max_tokens"] for body in api.bodies] == [64, 4096, 4096, 4096]
+    assert {row["answer"] for row in lines(RUN / "infer/eval.jsonl")} == {"31"}
+
+
+def test_extra_body_is_sent_and_other_values_are_other_replies(numfill, api):
+    key = "infer.endpoint.extra_body"
+    numfill("infer", *api.settings)
+    extra = [f"{key}.reasoning_effort=low", f"{key}.chat_template_kwargs.enable_thinking=false"]
+    numfill("postprocess", *api.settings, *extra, f"{key}.top_k=5")
+    numfill("predict", RUN, save("new.json", [headline(9)]))
+    sent = {
+        "reasoning_effort": "low",
+        "chat_template_kwargs": {"enable_thinking": False},
+        "top_k": 5,
+    }
+    assert [sent.items() <= body.items() for body in api.bodies] == [False] * 4 + [True] * 5
+    assert "may not set `n`" in numfill("infer", RUN, f"{key}.n=3", code=2).err
+
+
+def test_samples_vote_and_their_agreement_is_the_confidence(numfill, api):
+    texts = iter(["7", "31", "31", "31", "31", "31", "8", "31", "31", "31", "none", "31"])
+    api.fault = lambda _: reply(next(texts))
+    command = ["postprocess", *api.settings, "infer.samples=3"]
+    assert "Set infer.temperature" in numfill(*command, code=2).err
+    numfill(*command, "infer.temperature=0.7")
+    assert len({body["seed"] for body in api.bodies}) == 12
+    votes = [
+        (row["answer"], round(3 * row["vote_share"])) for row in lines(RUN / "infer/eval.jsonl")
+    ]
+    assert votes == [("31", 2), ("31", 3), ("31", 1), ("31", 3)]
+    two, three, one, _ = (row["confidence"] for row in lines(RUN / "postprocess/eval.jsonl"))
+    assert one < 0.5 < two < three < 1
+
+
+def test_errors_in_geminis_form_are_understood(numfill, api):
+    def fault(body):
+        if "seed" in body:
+            message = 'Invalid JSON payload received. Unknown name "seed": Cannot find field.'
+        elif "Farm 0" in question(body):
+            message = "The input token count (9) exceeds the maximum number of tokens allowed (8)."
+        else:
+            return None
+        return 400, [{"error": {"code": 400, "message": message, "status": "INVALID_ARGUMENT"}}]
+
+    api.fault = fault
+    assert "takes no seed" in numfill("infer", *api.settings, "infer.temperature=1").err
+    assert [row["answer"] for row in lines(RUN / "infer/eval.jsonl")] == ["", "31", "31", "31"]
+
+
 def test_a_long_article_is_shortened_and_a_missing_key_is_refused_at_once(
     numfill, api, monkeypatch
 ):

@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from unittest.mock import Mock
 
+import pytest
 import torch
 import transformers
 
@@ -118,3 +119,25 @@ def test_a_finished_run_is_asked_with_its_own_engine_settings(numfill, quick, mo
     source, _, infer, vllm = made.call_args.args
     assert (infer.engine, infer.batch_size, vllm.gpu_memory_share) == ("auto", 3, 0.5)
     assert source.settings.device == "cpu"
+
+
+@pytest.mark.parametrize("packing", [True, False])
+def test_a_local_models_samples_vote_and_the_first_is_kept_in_the_cache(numfill, quick, packing):
+    rows = save("rows.json", [headline(number) for number in range(6)])
+    command = ["postprocess", *quick, "train.enabled=false", f"model.packing={packing}"]
+    command += [
+        f"data.eval={rows}",
+        "data.test=",
+        "data.validation_rows=0",
+        "infer.temperature=0.3",
+    ]
+    numfill(*command)
+    single = lines(RUN / "infer/eval.jsonl")
+    assert "6 replies are cached" in numfill(*command, "infer.samples=5").err
+    voted = lines(RUN / "infer/eval.jsonl")
+    assert [row["scores"] for row in voted] == [row["scores"] for row in single]
+    assert [row["answer"] for row in voted] != [row["answer"] for row in single]
+    assert {row["vote_share"] for row in voted} & {0.2, 0.4, 0.6, 0.8}
+    stored = [row["confidence"] for row in lines(RUN / "postprocess/eval.jsonl")]
+    asked = [row["confidence"] for row in numfill("predict", RUN, rows).rows]
+    assert asked == pytest.approx(stored, abs=1e-3)

@@ -113,3 +113,13 @@ def test_examples_that_overflow_the_window_or_cannot_be_followed_are_refused(
     masked = [f"model.name={tiny_masked}", "prompt.max_tokens=128"]
     assert "cannot follow examples" in numfill("infer", *settings, *masked, code=2).err
     assert "has only" in numfill("infer", *settings, "data.max_train_rows=3", code=2).err
+
+
+def test_a_block_of_thoughts_that_the_template_opens_is_closed(tiny_chat):
+    family, turns = family_of(tiny_chat), [{"role": "user", "content": "<think>"}]
+    plain = family.decode(family.prompt_ids(turns), controls=True)
+    family.tokenizer.chat_template += "{% if add_generation_prompt %}{{ '<think>\\n' }}{% endif %}"
+    assert (
+        family.decode(family.prompt_ids(turns), controls=True) == plain + "<think>\n\n</think>\n\n"
+    )
+    assert "</think>" not in plain

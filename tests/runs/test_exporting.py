@@ -11,9 +11,11 @@ from huggingface_hub import ModelCard
 
 from numfill.filler import Filler
 from numfill.runs import exporting
+from numfill.runs.recipe_files import load_recipe
 from released.stored import answers, assert_predicts_as_released, assert_same, restore
-from support.files import RUN, SAMPLE, edit_json, files_in, load
+from support.files import RUN, SAMPLE, edit_json, files_in, load, save
 from support.hub import hub_environment
+from support.models import T5_MODEL, source_of
 
 EVAL = SAMPLE / "eval.json"
 
@@ -113,3 +115,29 @@ def test_a_run_that_cannot_be_locked_for_lack_of_rights_is_exported(numfill, mon
     monkeypatch.setattr(os, "open", read_only)
     numfill("export", run, "export")
     assert Path("export/numfill-export.json").is_file() and not (run / ".lock").exists()
+
+
+def test_an_export_pins_its_hub_models_and_follows_a_new_submission(numfill):
+    rows = save("rows.json", load(EVAL)[:2])
+    settings = ["demo", f"model.name={T5_MODEL}", "train.enabled=false", "data.validation_rows=2"]
+    numfill("run", *settings, f"data.eval={rows}", f"data.test={rows}")
+    numfill("submit", RUN, f"data.test={save('new.json', load(EVAL)[2:3])}")
+    numfill("export", RUN, "export")
+    commit = source_of(T5_MODEL).commit
+    assert load_recipe("export").model.revision == commit
+    assert load("export/infer/asking.json")["model"]["revision"] == commit
+    numfill("postprocess", RUN, "data.eval=new.json")
+    assert "has not been scored" in numfill("export", RUN, "other", code=2).err
+
+
+def test_a_second_hub_model_is_pinned_in_its_name():
+    recipe = load_recipe("demo", ["rerank.model=a/b@main", f"discover.model={T5_MODEL}"]).resolved()
+    identity = source_of(T5_MODEL).identity()
+    settings = {
+        "rerank": {"model": {"content": "a/b@1"}},
+        "discover": {"classifier": {"model": identity}},
+    }
+    exporting._pin_models(recipe, {stage: {"settings": each} for stage, each in settings.items()})
+    assert recipe["rerank"]["model"] == "a/b@1"
+    assert source_of(recipe["discover"]["model"]).identity() == identity
+    assert recipe["discover"]["model"] == identity["content"]

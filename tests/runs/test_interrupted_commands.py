@@ -50,7 +50,7 @@ def test_a_sweep(numfill, quick):
             log = strike(command, fault, where, 1)
     assert ": running" not in log
     again = numfill(*command)
-    assert (again.out, again.ran) == (calm, [])
+    assert (again.out, again.ran) == (calm.replace("calm/", "runs/demo/"), [])
 
 
 def test_an_export(numfill):

@@ -2,6 +2,7 @@ import math
 from pathlib import Path
 
 import pytest
+from huggingface_hub import constants as hub_constants
 
 from numfill.slurm.site import load_site
 from support.files import ROOT, manifest
@@ -43,6 +44,8 @@ def test_the_example_site_fits_the_paper_recipe(numfill, paper):
     assert "does not fit" not in plan["memory per GPU"]
     site = load_site(ROOT / "slurm/site.example.yaml")
     assert site.train.nodes == math.ceil(amount(plan["fewest GPUs"]) / site.train.gpus)
+    # A resuming rank reads 12 bytes for each of its parameters into host memory.
+    assert 8 * 12 * 72.3 / 48 < amount(plan["memory per host"]) < site.train.memory_gb
     assert plan["fewest GPUs"].endswith(f" {site.infer.gpus} to infer")
     assert (site.infer.gpus, amount(plan["KV cache"])) == (4, 2.6)
 
@@ -52,3 +55,14 @@ def test_offload_moves_the_state_to_the_host_and_zero2_never_fits(numfill, paper
     assert amount(plan["memory per GPU"]) < 80
     assert amount(plan["memory per host"]) > 1157
     assert "no number" in planned(numfill("plan", *paper, "train.deepspeed=zero2"))["fewest GPUs"]
+
+
+def test_the_papers_model_is_planned_before_anything_is_downloaded(numfill, monkeypatch):
+    monkeypatch.setattr(hub_constants, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(hub_constants, "HF_HUB_CACHE", "empty")
+    paper, qlora = planned(numfill("plan", "paper")), planned(numfill("plan", "qlora"))
+    assert paper["parameters"].startswith("72,287,920,128")
+    assert paper["rows"] == f"{2 * (21_157 + 7473 + 110_000):,} at most"
+    assert qlora["fewest GPUs"] == "1 of 80 GB to train, 1 to infer"
+    assert "no number" in planned(numfill("plan", "qlora", "train.lora.bits="))["fewest GPUs"]
+    assert not Path("data").exists()

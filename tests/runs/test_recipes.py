@@ -24,6 +24,8 @@ from support.files import ROOT
         ("augment=false", "such as `augment.enabled`"),
         ("postprocess.mode=near", "'nearest' or 'grounded'"),
         ("train.hardest_share=0.5", "needs train.objective=choose"),
+        ("train.lora.bits=4", "needs train.lora.enabled=true"),
+        ("train.scheduler=cosin", "'cosine'"),
         ("seed", "write key=value"),
         ("data.train=[a", "not valid YAML"),
         ("data.train=null", "data.train is empty"),

@@ -69,13 +69,32 @@ def test_inference_must_fit_on_the_gpus_that_it_can_use(paper, gpus, engine, mes
     ] * bool(message)
 
 
+@pytest.mark.parametrize(("memory_gb", "is_refused"), [(128, True), (256, False)])
+def test_hosts_that_could_not_resume_are_refused(paper, memory_gb, is_refused):
+    site = Site(train={"nodes": 6, "gpus": 8, "memory_gb": memory_gb})
+    errors = find_errors(load_recipe(paper[0], paper[1:]), site, [STAGES["train"]])
+    assert any("to save and resume" in error for error in errors) == is_refused
+
+
+def test_a_job_and_a_worker_find_the_programs_of_an_environment_that_is_not_active(numfill, quick):
+    script, _ = scripts_in(numfill("slurm", *quick, "--dry-run", "--site", save("s.yaml", {})))[
+        "infer"
+    ]
+    in_job = script.partition("export NUMFILL_PAUSE_FILE")[0] + "command -v pytest"
+    in_worker = "import shutil, numfill.process_setup as setup; setup.claim_process(); "
+    in_worker += "print(shutil.which('pytest'))"
+    for command in (["/bin/bash", "-c", in_job], [sys.executable, "-c", in_worker]):
+        found = subprocess.check_output(command, env={"PATH": "/absent"}, text=True)
+        assert Path(found.strip()).parent == Path(sys.executable).parent
+
+
 def test_site_wide_options_and_containers_reach_every_job(numfill, quick):
     site = {"qos": "long", "constraint": "[a100|h100]", "options": ["--mail-type=FAIL"]}
     site |= {"container": "apptainer exec 'my image.sif'", "python": "python3"}
     site |= {"srun_options": ["--container-image=x"], "data": {"constraint": "cpu"}}
     arguments = ["train.deepspeed=zero2", "--dry-run", "--doctor", "--site", save("s.yaml", site)]
     jobs = scripts_in(numfill("slurm", *quick, *arguments))
-    prefix = "--container-image=x apptainer exec 'my image.sif'"
+    prefix = f"--container-image=x --container-workdir={Path.cwd()} apptainer exec 'my image.sif'"
     for script, command in jobs.values():
         assert ("#SBATCH --qos=long" in script, "--mail-type=FAIL" in command) == (True, True)
         subprocess.run(["bash", "-n"], input=script, text=True, check=True)

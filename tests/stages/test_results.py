@@ -85,6 +85,7 @@ def test_without_alignment_the_answer_follows_the_working(numfill, tiny_chat, fr
             "answer": "31",
             "log_prob": None,
             "scores": [],
+            "vote_share": None,
         }
     ]
 

@@ -1,9 +1,11 @@
+import gc
 import shutil
 
 import pytest
 import torch
 from safetensors.torch import load_file
 
+from numfill.filler import Filler
 from support.files import RUN, SAMPLE, lines, load
 from support.training import train
 
@@ -51,3 +53,38 @@ def test_an_adapter_alone_answers_as_the_merged_model_and_exports(numfill, quick
     assert (
         load("exported/train/model/adapter_config.json")["base_model_name_or_path"] == "infer/model"
     )
+
+
+def test_qlora_trains_and_answers_on_4_bit_weights_and_merges_into_the_full_ones(
+    numfill, quick, tiny_chat
+):
+    import bitsandbytes
+
+    command = ["evaluate", *quick, "discover.enabled=false", "data.test=", "train.log_steps=1"]
+    command += ["train.lora.enabled=true", "train.learning_rate=0.02", "postprocess.mode=none"]
+    numfill("train", *command[1:], "run_dir=runs/full")
+    numfill(*command, "train.lora.bits=4", "train.lora.merge=false")
+    full, quantized = (lines(f"{run}/train/log.jsonl")[0]["loss"] for run in ("runs/full", RUN))
+    assert full != quantized == pytest.approx(full, rel=0.2)
+
+    numfill("export", RUN, "exported")
+    with Filler("exported") as filler:
+        filled = filler.fill_many(
+            (row["news"], row["masked headline"]) for row in load(SAMPLE / "eval.json")
+        )
+        gc.collect()
+        layers = [each for each in gc.get_objects() if type(each) is bitsandbytes.nn.Linear4bit]
+    assert layers
+    assert [each.answer for each in filled] == [
+        row["answer"] for row in lines(RUN / "infer/eval.jsonl")
+    ]
+
+    numfill(
+        *command, "train.lora.bits=4", "train.lora.target_modules=q_proj", "run_dir=runs/merged"
+    )
+    before, after = (
+        load_file(f"{d}/model.safetensors") for d in (tiny_chat, "runs/merged/train/model")
+    )
+    assert {
+        name.split(".")[-2] for name in before if not torch.equal(before[name], after[name])
+    } == {"q_proj"}

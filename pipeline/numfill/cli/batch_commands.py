@@ -40,8 +40,14 @@ def sweep(
     """
     from numfill.experiments.batch import run_batch
     from numfill.experiments.sweep import make_points, sweep_folder
-    from numfill.experiments.sweep_table import best_setting, group_by_setting, sweep_table
+    from numfill.experiments.sweep_table import (
+        best_setting,
+        describe_lead,
+        group_by_setting,
+        sweep_table,
+    )
     from numfill.runs.run_folder import run_dir_of
+    from numfill.runs.runner import run_stages
     from numfill.slurm.inside_job import cluster_environment
     from numfill.slurm.site import load_site
 
@@ -56,9 +62,13 @@ def sweep(
     if len(failed) < len(batch):
         settings = group_by_setting(points, list(failed))
         best = best_setting(settings)
-        _print_and_save("sweep", sweep_table(settings, best), sweep_folder(points) / "table")
+        notes = []
         if best:
-            log.info("sweep: the best on validation rows: %s", " ".join(map(str, best.run_dirs)))
+            winner = best.best_run().on_ranks(profile.train.ranks if profile else None)
+            run_stages(winner, ["submit"], cluster_environment())
+            submission = run_dir_of(winner) / "submit" / "submission.csv"
+            notes = [*describe_lead(settings, best), f"The best run's submission: {submission}"]
+        _print_and_save("sweep", sweep_table(settings, best), sweep_folder(points) / "table", notes)
     if failed:
         summary = f"{len(failed)} of {len(batch)} runs failed, and are in no figure:"
         raise NumfillError("\n".join([summary, *failed.values()]))
@@ -139,10 +149,10 @@ def _on_site(batch: Sequence["Member"], site: "Site | None") -> list["Member"]:
     return [replace(member, recipe=member.recipe.on_ranks(ranks)) for member in batch]
 
 
-def _print_and_save(command: str, table: "Table", stem: Path) -> None:
+def _print_and_save(command: str, table: "Table", stem: Path, notes: Sequence[str] = ()) -> None:
     from numfill.report.table_formats import as_markdown, save_table
 
-    if kept := save_table(table, stem):
+    if kept := save_table(table, stem, notes):
         log.info("%s: the earlier table is kept as %s.md, .csv and .tex", command, kept)
-    print(as_markdown(table), end="")
+    print(as_markdown(table, notes), end="")
     log.info("%s: saved as %s.md, .csv and .tex", command, stem)

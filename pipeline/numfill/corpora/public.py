@@ -33,6 +33,14 @@ CHECKSUMS = {
     "numhg/Train_Numerical_Reasoning.json": "git-blob:e8d75e8a8544033f05086bc807a572aa03c03fe0",
     "numhg/Dev_Numerical_Reasoning.json": "sha256:e3fd6c25e4adf32e192b7683d05e33c5791989f84172673379c640376978766c",  # noqa: E501
 }
+# How many rows of each file training can use, for a plan that is made before they are fetched.
+# MetaMathQA has 395,000 problems, and these are the ones with an unknown variable.
+TRAINING_ROWS = {
+    **{f"numhg/fold-{fold}/val.csv": 2775 for fold in (1, 2, 3, 4)},
+    "numhg/Train_Numerical_Reasoning.json": 21_157,
+    "maths/gsm8k_train.parquet": 7473,
+    "maths/MetaMathQA-395K.json": 110_000,
+}
 
 
 @dataclass(frozen=True)

@@ -159,6 +159,8 @@ class Reply:
     answer: str
     log_prob: float | None = None
     scores: list[float] = field(default_factory=list)
+    # If several samples voted, the share of them that gave this answer.
+    vote_share: float | None = None
 
 
 @dataclass(frozen=True, slots=True)

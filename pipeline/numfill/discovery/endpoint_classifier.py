@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 
 from numfill.discovery.prompt import DiscoverPrompt, Label
-from numfill.inference.api_client import Endpoint
+from numfill.inference.api_client import Endpoint, complaint_in
 from numfill.inference.chat_client import REFUSALS, ChatClient
 from numfill.recipe import DiscoverEndpointSettings
 
@@ -37,5 +37,5 @@ class EndpointClassifier:
             reply = self._client.ask(messages, max_tokens=self._max_tokens, temperature=0)
         except REFUSALS as error:
             # No option is at fault, so this one problem is too long or was filtered.
-            return None, error.message
+            return None, complaint_in(error)
         return self._prompt.label_in(reply.text or "", cut=reply.cut), reply.text

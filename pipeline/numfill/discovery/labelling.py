@@ -44,7 +44,8 @@ def classifier_identity(recipe: Recipe) -> dict[str, Any]:
     settings = recipe.discover
     prompt = DiscoverPrompt.load(settings.prompt).identity()
     if settings.classifier == "endpoint":
-        return {"served": settings.model, "prompt": prompt | {"calibration": None}}
+        served = settings.endpoint.identify(settings.model)
+        return {"served": served, "prompt": prompt | {"calibration": None}}
     model = local_classifier_model(recipe).identity()
     return {"model": model, "engine": settings.engine, "prompt": prompt}
 

@@ -75,9 +75,12 @@ def base_steps(recipe: Recipe, seed: int, ranks: int | None) -> int | None:
     """How long the base rung trains. None if the recipe gives every rung the same steps anyway."""
     if recipe.train.max_steps:
         return None
+    from numfill.runs.fetching import fetch_for_recipe
     from numfill.runs.planning import make_plan
     from numfill.training.distributed.launch import rank_count
 
+    for _ in fetch_for_recipe(recipe):  # Before that, a plan only bounds the count of rows.
+        pass
     plan = make_plan(make_ladder(recipe, seed)[BASE])
     return plan.steps(rank_count(recipe.on_ranks(ranks).train, recipe.model))
 

@@ -6,7 +6,6 @@ The runs of a batch are in sibling folders, so each takes the stages that anothe
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from numfill.corpora.downloads import download_missing
 from numfill.errors import NumfillError, is_full_disk
@@ -14,6 +13,7 @@ from numfill.recipe import Recipe
 from numfill.runs.manifest import differing_keys, read_manifest
 from numfill.runs.run_folder import run_dir_of
 from numfill.runs.runner import run_stages
+from numfill.stages.contract import SHARED_CACHE
 from numfill.stages.pipeline import STAGES, inputs_of, needed_stages, stage_of
 from numfill.storage.digests import digest
 from numfill.training.distributed.cluster_environment import ClusterEnvironment
@@ -79,12 +79,10 @@ def run_batch(
 
 
 def share_cache(recipe: Recipe) -> None:
-    """Link the run's `cache/` to its siblings', so that no reply or verdict is worked out twice."""
-    run_dir = run_dir_of(recipe)
-    for folder in (run_dir, run_dir.parent / "cache"):
-        folder.mkdir(parents=True, exist_ok=True)
-    if not (run_dir / "cache").exists():
-        (run_dir / "cache").symlink_to(Path("..", "cache"), target_is_directory=True)
+    """Give the run its siblings' cache, so that no reply or verdict is worked out twice."""
+    mark = run_dir_of(recipe).parent / SHARED_CACHE
+    mark.parent.mkdir(parents=True, exist_ok=True)
+    mark.touch()
 
 
 def stage_signatures(recipe: Recipe) -> dict[str, str]:

@@ -40,11 +40,11 @@ def list_runs(folder: Path) -> list[ListedRun]:
     known = [run.settings for run in runs if run.settings]
     differing = [
         key
-        for key in (known[0] if known else ())
-        if key != "run_dir" and any(settings[key] != known[0][key] for settings in known)
+        for key in dict.fromkeys(key for settings in known for key in settings)
+        if key != "run_dir" and any(settings.get(key) != known[0].get(key) for settings in known)
     ]
     return [
-        replace(run, settings=run.settings and {key: run.settings[key] for key in differing})
+        replace(run, settings=run.settings and {key: run.settings.get(key) for key in differing})
         for run in runs
     ]
 

@@ -51,7 +51,9 @@ def make_points(recipe: str, overrides: Sequence[str], variations: Sequence[str]
             recipe, overrides, {key: each[key] for each in choices for key in each}
         )
         settings = settings_by_key(varied)
-        values = {key: settings[key] for key in keys if key in settings}
+        values = {
+            key: settings.get(key) for key in keys if key in settings or ".extra_body." in key
+        }
         label = " ".join(f"{key}={setting_text(value)}" for key, value in values.items())
         name = _folder_name(values)
         if name in points:

@@ -65,7 +65,7 @@ class Case:
         """A row for each of `answers`, and four or five columns.
 
         They are the ranker's log probability, the model's (normalized over these answers), whether
-        the answer is the model's reply, whether it is missing from the shortlist, and the
+        the answer is the model's reply (or its share of a vote), whether it is unlisted, and the
         reranker's log probability if there is one.
         """
         unlisted = len(self.answers) - len(self.shortlist)  # 0 or 1
@@ -77,7 +77,8 @@ class Case:
             reply_log_prob = _MIN_LOG_PROB if self.reply.log_prob is None else self.reply.log_prob
             by_model = np.array(self.reply.scores + [reply_log_prob] * unlisted)
             by_model -= np.logaddexp.reduce(by_model)
-        is_reply = [answer == self.reply.answer for answer in self.answers]
+        share = self.reply.vote_share or 1.0
+        is_reply = [share * (answer == self.reply.answer) for answer in self.answers]
         is_unlisted = np.arange(len(self.answers)) >= len(self.shortlist)
         by_ranker, by_model = by_ranker.clip(min=_MIN_LOG_PROB), by_model.clip(min=_MIN_LOG_PROB)
         columns: list[Any] = [by_ranker, by_model, is_reply, is_unlisted]

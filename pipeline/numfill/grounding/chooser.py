@@ -24,6 +24,8 @@ MODES: tuple[Mode, ...] = ("none", "nearest", "grounded")
 _FOLDS = 5
 # Added to both sides of the odds, so that a probability of 0 or 1 has finite log odds.
 _ODDS_SMOOTHING = 1e-3
+# A few samples that all agree do not make an answer certain.
+_TRUST_IN_A_UNANIMOUS_VOTE = 0.9
 # Confidence is a softmax over these two options, which makes it a logistic regression.
 _WRONG, _RIGHT = 0, 1
 
@@ -94,6 +96,8 @@ class Chooser:
         answer, reply = self.answer(case), case.reply
         if case.shortlist:
             probability = self.answer_probabilities(case).get(answer, 0.0)
+        elif answer == reply.answer and reply.vote_share is not None:
+            probability = reply.vote_share * _TRUST_IN_A_UNANIMOUS_VOTE
         elif answer == reply.answer and reply.log_prob is not None:
             probability = math.exp(reply.log_prob)
         else:

@@ -1,7 +1,9 @@
 """The light ranker: gradient-boosted trees that correct the plain score of each derivation."""
 
+import platform
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -77,20 +79,33 @@ class Ranker:
 
     @classmethod
     def load(cls, path: Traversable) -> Self:
-        import lightgbm
-
+        lightgbm = _import_lightgbm()
         stored = formats.RANKER.read(path)
         feature_set = FeatureSet(stored["candidates_version"], tuple(stored["features"].items()))
         feature_set.require_known(path)
         return cls(feature_set, [lightgbm.Booster(model_str=trees) for trees in stored["trees"]])
 
 
+def _import_lightgbm() -> Any:
+    """On macOS, LightGBM and torch each bring an OpenMP library, and the two can crash a process.
+
+    torch's threads crash if the other library was loaded first, and LightGBM's crash beside
+    torch's (pytorch issues 121101 and 191933). So torch goes first, and LightGBM has one thread.
+    """
+    if _is_macos():
+        import_module("torch")
+    return import_module("lightgbm")
+
+
+def _is_macos() -> bool:
+    return platform.system() == "Darwin"
+
+
 def fit_ranker(
     feature_set: FeatureSet, tables: Sequence[CandidateTable], answers: Sequence[str], seed: int
 ) -> Ranker:
     """Fit one booster on tables that `feature_set` made, given each row's right answer."""
-    import lightgbm
-
+    lightgbm = _import_lightgbm()
     usable_tables, labels = [], []
     for table, answer in zip(tables, answers, strict=True):
         is_right = [candidate.answer == answer for candidate in table.candidates]
@@ -100,12 +115,15 @@ def fit_ranker(
     if not usable_tables:
         return Ranker(feature_set)
 
+    threads = {"num_threads": 1} if _is_macos() else {}
     data = lightgbm.Dataset(
         np.vstack([table.features for table in usable_tables]),
         init_score=np.concatenate([table.plain_scores for table in usable_tables]),
         categorical_feature=feature_set.categorical_columns(),
+        params=threads,
     )
     settings = _LIGHTGBM_SETTINGS | {
+        **threads,
         "objective": _softmax_objective(labels),
         "seed": seed % 2**31,
         "feature_pre_filter": False,

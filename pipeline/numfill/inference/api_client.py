@@ -16,6 +16,14 @@ from numfill.recipe import EndpointSettings
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+# As OpenAI, vLLM, llama.cpp, Gemini and Anthropic say it.
+_TOO_LONG = (
+    "context length",
+    "maximum model length",
+    "context size",
+    "exceeds the maximum number of tokens",
+    "prompt is too long",
+)
 
 
 class Endpoint:
@@ -24,6 +32,7 @@ class Endpoint:
     def __init__(self, settings: EndpointSettings, stage: str) -> None:
         self._concurrency = settings.concurrency
         self._stage = stage
+        self.extra_body = settings.extra_body
         self._key = os.environ.get(settings.api_key_env, "").strip()
         self._stopped = threading.Event()
         base_url = settings.base_url or os.environ.get("OPENAI_BASE_URL")
@@ -91,7 +100,7 @@ class Endpoint:
             raise openai.OpenAIError("the request was cancelled")
 
     def _advise_on_retrying(self, response: Any) -> None:
-        """The client goes by the status alone, which misleads it in two cases."""
+        """The client goes by the status alone, which misleads it in three cases."""
         body = response.read()
         if response.is_success and not _is_json(body):
             response.status_code = 502  # A proxy has cut the reply short, which may well pass.
@@ -99,14 +108,25 @@ class Endpoint:
         quota_is_spent = response.is_error and b"insufficient_quota" in body
         if quota_is_spent or self._stopped.is_set():
             response.headers["x-should-retry"] = "false"
+        # The client's own waits add up to 15 seconds, and a quota may be for a whole minute.
+        if response.status_code == 429 and "retry-after" not in response.headers:
+            retries = int(response.request.headers.get("x-stainless-retry-count", 0))
+            response.headers["retry-after"] = str(min(3 * 2**retries, 60))
 
     def _describe(self, error: Exception) -> str:
-        # The client says only "Connection error.", and leaves the reason to the error's cause.
-        cause = self.without_key(f"{error} {error.__cause__ or ''}".strip().removesuffix("."))
+        cause = self.without_key(complaint_in(error))
         return (
             f"{self._stage}: the endpoint failed: {cause:.500}. The results so far are kept: "
             "check the server, the key and the quota, then run the same command again."
         )
+
+
+def complaint_in(error: Exception) -> str:
+    """The server's own words. The client's message leaves them out if they came as a list."""
+    if isinstance(error, openai.APIStatusError):
+        return f"status {error.status_code}: {' '.join(error.response.text.split())}"
+    # The client says only "Connection error.", and leaves the reason to the error's cause.
+    return f"{error} {error.__cause__ or ''}".strip().removesuffix(".")
 
 
 def is_cut(finish_reason: object) -> bool:
@@ -116,8 +136,8 @@ def is_cut(finish_reason: object) -> bool:
 
 def is_too_long(error: openai.APIStatusError) -> bool:
     """Whether the server has refused just this prompt, for its length."""
-    complaint = f"{error.code} {error.message}".lower().replace("_", " ")
-    return "context length" in complaint or "maximum model length" in complaint
+    complaint = complaint_in(error).lower().replace("_", " ")
+    return any(words in complaint for words in _TOO_LONG)
 
 
 def _is_json(body: bytes) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 import openai
 
-from numfill.inference.api_client import Endpoint, is_cut, is_too_long
+from numfill.inference.api_client import Endpoint, complaint_in, is_cut, is_too_long
 from numfill.models.prompts import Message
 
 # Servers of reasoning models reject these request options, and we can do without them.
@@ -25,6 +25,12 @@ class ChatReply:
     cut: bool
     prompt_tokens: int | None
     completion_tokens: int | None
+
+    @property
+    def was_cut_while_thinking(self) -> bool:
+        """Most servers keep a model's thoughts out of the text, which is then empty."""
+        text = (self.text or "").strip()
+        return self.cut and (not text or "<think>" in text)
 
 
 class ChatClient:
@@ -51,7 +57,7 @@ class ChatClient:
         turns: Any = messages
         try:
             completion = self._endpoint.client.chat.completions.create(
-                model=self._model, messages=turns, **sent
+                model=self._model, messages=turns, extra_body=self._endpoint.extra_body, **sent
             )
         except REFUSALS as error:
             if not (name := _rejected_option(error, sent)):
@@ -65,7 +71,7 @@ class ChatClient:
 def _rejected_option(error: openai.APIStatusError, sent: dict[str, Any]) -> str | None:
     if is_too_long(error):
         return None  # A complaint about the prompt's length may mention max_tokens too.
-    complaint = f"{error.param} {error.message}".lower()
+    complaint = complaint_in(error).lower()
     return next((name for name in _DROPPABLE_OPTIONS if name in sent and name in complaint), None)
 
 

@@ -1,11 +1,15 @@
 """Collect a model's replies, from the cache and from the model, whichever way it is asked."""
 
 import logging
+from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, TypeVar
 
+from numfill.corpora.records import Candidate, Headline, Reply
 from numfill.errors import NumfillError
+from numfill.inference.settings import InferenceSettings
 from numfill.progress import progress
 from numfill.storage.journal import Journal
 
@@ -18,6 +22,44 @@ log = logging.getLogger(__name__)
 Result = TypeVar("Result", "Generation", "ChatReply")
 # A model that answers even one row in four fails this many in a row about once in 300 runs.
 _REPLIES_BEFORE_GIVING_UP = 20
+Rows = Sequence[tuple[Headline, Sequence[Candidate]]]
+
+
+class Answerer(ABC):
+    """What a local model and a chat API have in common: they answer by a vote of their samples."""
+
+    _settings: InferenceSettings
+
+    def answer(
+        self, rows: Rows, journal: Journal | None = None, *, must_answer: bool = False
+    ) -> tuple[list[Reply], Counter[str]]:
+        """Return a reply for every row, and counts of what went wrong.
+
+        Results that the journal already holds are reused, and new ones are added to it.
+        """
+        replies, counts = self._sample(0, rows, journal, must_answer)
+        samples = [replies]
+        for sample in range(1, self._settings.samples):
+            replies, more = self._sample(sample, rows, journal, False)
+            samples.append(replies)
+            del more["articles_shortened"], more["over_context_window"]
+            counts.update(more)
+        return list(map(_winner, zip(*samples, strict=True))), counts
+
+    @abstractmethod
+    def _sample(
+        self, sample: int, rows: Rows, journal: Journal | None, must_answer: bool
+    ) -> tuple[list[Reply], Counter[str]]:
+        """One reply for each row. Only sample 0 need score the candidates."""
+
+
+def _winner(samples: Sequence[Reply]) -> Reply:
+    """The first reply with the commonest answer. A reply without one has no vote, but counts."""
+    votes = Counter(reply.answer for reply in samples if reply.answer)
+    if len(samples) == 1 or not votes:
+        return samples[0]
+    reply = max(samples, key=lambda reply: votes[reply.answer])
+    return replace(reply, scores=samples[0].scores, vote_share=votes[reply.answer] / len(samples))
 
 
 def collect_replies(

@@ -4,7 +4,7 @@ This module loads no torch, because fingerprints are computed from `Decoding`.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from typing import TYPE_CHECKING, Protocol, Self
 
@@ -44,6 +44,10 @@ class Decoding:
     seed: int | None
     # Whether to give the log probabilities of the reply and of the options.
     scored: bool = False
+
+    def for_sample(self, sample: int) -> Self:
+        """The first sample is the one that a run without a vote draws."""
+        return replace(self, seed=seed_from(self.seed, sample)) if sample else self
 
     def row_seed(self, prompt: Sequence[int]) -> int:
         return seed_from(self.seed, list(prompt))

@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from numfill.corpora.records import BLANK, Candidate, Headline, Reply
+from numfill.corpora.records import BLANK, Reply
 from numfill.errors import NumfillError
-from numfill.inference.collecting import collect_replies
+from numfill.inference.collecting import Answerer, Rows, collect_replies
 from numfill.inference.engine import EngineSetup, Generation
 from numfill.inference.selection import select_engine
 from numfill.inference.settings import InferenceSettings
@@ -29,7 +29,7 @@ class _Request(NamedTuple):
     options: list[str]
 
 
-class Predictor:
+class Predictor(Answerer):
     """Creating one refuses settings that cannot work. The weights load on the first `answer`."""
 
     def __init__(
@@ -65,28 +65,20 @@ class Predictor:
     def open_journal(self, folder: Path, settings: object) -> Journal:
         return Journal(folder, formats.REPLIES, settings, Generation)
 
-    def answer(
-        self,
-        rows: Sequence[tuple[Headline, Sequence[Candidate]]],
-        journal: Journal | None = None,
-        *,
-        must_answer: bool = False,
+    def _sample(
+        self, sample: int, rows: Rows, journal: Journal | None, must_answer: bool
     ) -> tuple[list[Reply], Counter[str]]:
-        """Return a reply for every row, and counts of what went wrong.
-
-        Results that the journal already holds are reused, and new ones are added to it.
-        """
-        warnings = Counter[str]()
+        warnings, decoding = Counter[str](), self._settings.decoding.for_sample(sample)
         keys, requests = [], {}
         for row, candidates in rows:
             prompt = self._encoder.encode(row.news, row.masked_headline, candidates)
             warnings["articles_shortened"] += prompt.shortened
-            scored_candidates = candidates if self._settings.decoding.scored else []
+            scored_candidates = candidates if decoding.scored and not sample else []
             options = [candidate.answer for candidate in scored_candidates]
             ids = prompt.ids
             if self._shots:
                 ids = self._encoder.ids_after(self._shots, prompt.text, row.masked_headline)
-            key = digest(ids, options)
+            key = digest(ids, options, sample) if sample else digest(ids, options)
             keys.append(key)
             if self._fits(ids):
                 requests[key] = _Request(ids, options)
@@ -94,7 +86,7 @@ class Predictor:
         def generate(pending: list[str]) -> Iterator[tuple[int, Generation]]:
             asked = [requests[key] for key in pending]
             prompts, options = [each.prompt_ids for each in asked], [each.options for each in asked]
-            return self._engine.generate(prompts, self._settings.decoding, options)
+            return self._engine.generate(prompts, decoding, options)
 
         read = partial(answer_in_reply, worked=not self._settings.aligned)
         generations, answers = collect_replies(

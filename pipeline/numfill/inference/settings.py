@@ -16,6 +16,7 @@ from numfill.text.replies import reply_token_limit
 
 # A chat API cannot be held to a bare number, so its reply may be a sentence or the whole headline.
 _TOKENS_FOR_A_SENTENCE = 64
+_TOKENS_FOR_THINKING = 4096
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,10 @@ class InferenceSettings:
     decoding: Decoding
     # The solved examples that come before each row.
     shots: tuple[Example, ...] = ()
+    # How many replies are drawn for each row, to vote on its answer.
+    samples: int = 1
+    # The token limit for a chat model that turns out to think first, unless the user has set one.
+    thinking_tokens: int | None = None
 
     @classmethod
     def of(cls, recipe: Recipe, shots: Sequence[Example] = ()) -> Self:
@@ -45,7 +50,9 @@ class InferenceSettings:
         )
         # Inference sees no maths problems, so editing their template must not make it stale.
         prompt = replace(TaskPrompt.load(recipe.prompt), problem="")
-        return cls(prompt, recipe.prompt.max_tokens, aligned, decoding, tuple(shots))
+        thinking = _TOKENS_FOR_THINKING if recipe.chat_model and not infer.max_new_tokens else None
+        budget = recipe.prompt.max_tokens
+        return cls(prompt, budget, aligned, decoding, tuple(shots), infer.samples, thinking)
 
     def needs(self) -> set[Ability]:
         """What an engine must be able to do, to run with these settings."""

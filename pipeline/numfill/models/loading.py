@@ -12,6 +12,7 @@ import transformers
 from transformers.activations import NewGELUActivation
 
 from numfill.errors import NumfillError
+from numfill.extras import require_extra
 from numfill.host import SharedContext
 from numfill.models.devices import computes_in_bfloat16, device_of
 from numfill.models.families import family_classes
@@ -69,18 +70,21 @@ def _load_pretrained(source: ModelSource, auto_class: Any) -> Any:
 
 
 def load_model(source: ModelSource, family: Family, dtype: torch.dtype) -> Any:
-    """A family's model on the CPU, converted first if it needs that."""
+    """A family's model, converted first if it needs that. It is on the CPU, unless quantized."""
     source = native_source(source, weights=True)
     model = load_weights(source, family.model_class, dtype)
     if source.adapter:
         import peft
 
-        model = peft.PeftModel.from_pretrained(model, source.adapter).merge_and_unload()
+        adapted = peft.PeftModel.from_pretrained(model, source.adapter)
+        # Merging into 4-bit weights would round most of the adapter away.
+        model = adapted.get_base_model() if source.bits else adapted.merge_and_unload()
     return configure_model(model, family)
 
 
 def load_weights(source: ModelSource, auto_class: Any, dtype: torch.dtype) -> Any:
     """Any transformers model as it was saved. It is refused if some of its weights are missing."""
+    quantization = _in_4_bits(source, dtype) if source.bits else {}
     try:
         with quiet_transformers():
             model, loading_info = auto_class.from_pretrained(
@@ -88,6 +92,7 @@ def load_weights(source: ModelSource, auto_class: Any, dtype: torch.dtype) -> An
                 dtype=dtype,
                 use_safetensors=None if source.settings.allow_pickle else True,
                 output_loading_info=True,
+                **quantization,
             )
     except Exception as error:  # safetensors, torch and the Hub client share no error class.
         raise NumfillError(
@@ -98,6 +103,18 @@ def load_weights(source: ModelSource, auto_class: Any, dtype: torch.dtype) -> An
     if missing := sorted(loading_info["missing_keys"]):
         raise NumfillError(f"{source.location}: weights are missing, such as {missing[0]}")
     return model
+
+
+def _in_4_bits(source: ModelSource, dtype: torch.dtype) -> dict[str, Any]:
+    """QLoRA's format (arXiv:2305.14314). Each layer is quantized as it reaches its device."""
+    require_extra("bitsandbytes", "train.lora.bits")
+    config = transformers.BitsAndBytesConfig(
+        load_in_4bit=True,
+        bnb_4bit_quant_type="nf4",
+        bnb_4bit_use_double_quant=True,
+        bnb_4bit_compute_dtype=dtype,
+    )
+    return {"quantization_config": config, "device_map": {"": device_of(source.settings)}}
 
 
 def load_for_inference(source: ModelSource, family: Family) -> Any:

@@ -4,6 +4,7 @@ Only first-generation Qwen is not native already. It is converted once, into the
 """
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 
 from numfill.models.source import ModelSource
@@ -37,4 +38,4 @@ def native_source(source: ModelSource, *, weights: bool) -> ModelSource:
                 if weights:
                     log.info("converting %s into %s", source.location, folder)
                 convert(source.download(weights=weights), folder, weights=weights)
-    return ModelSource(str(folder), None, source.settings, source.adapter)
+    return replace(source, location=str(folder), commit=None)

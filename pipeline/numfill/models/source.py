@@ -28,13 +28,15 @@ class HubError(NumfillError):
 class ModelSource:
     """A local folder, which has no `commit`, or a Hub model pinned to one commit.
 
-    `adapter` is the folder of a LoRA adapter that goes on top of it. It is no part of `identity`.
+    `adapter` is the folder of a LoRA adapter that goes on top of it, and `bits` the precision that
+    its linear layers are quantized to as they load. Neither is a part of `identity`.
     """
 
     location: str
     commit: str | None
     settings: ModelSettings
     adapter: str | None = None
+    bits: int | None = None
 
     def identity(self) -> dict[str, str]:
         """This changes with the model's content or precision, but not when its folder moves."""
@@ -105,6 +107,9 @@ def find_model(settings: ModelSettings) -> ModelSource:
         raise NumfillError(f"{folder}: not a model folder (there is no {_CONFIG} in it)")
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
+    name, _, revision = settings.name.partition("@")
+    if revision:
+        settings = settings.model_copy(update={"name": name, "revision": revision})
     try:
         config = try_to_load_from_cache(settings.name, _CONFIG, revision=settings.revision)
         if not isinstance(config, str):

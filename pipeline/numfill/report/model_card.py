@@ -36,7 +36,7 @@ def render_model_card(
         else "",
         figures=_figures(metrics),
         gain=describe_gain(shown["model_gain"]) if shown.get("model_gain") else None,
-        overlap=describe_overlap({"overlap": _overlap(manifests)} | metrics),
+        overlap=describe_overlap(metrics),
         data=_data(manifests["prepare"]) if "prepare" in manifests else None,
         has_recipe=recipe is not None,
         settings=settings,
@@ -85,8 +85,3 @@ def _data(prepare: Mapping[str, Any]) -> dict[str, Any]:
         "files": as_markdown([["role", "file", "SHA-256"], *files]) if files else "",
         "rows": prepare["details"]["rows"],
     }
-
-
-def _overlap(manifests: Manifests) -> dict[str, int]:
-    """What `prepare` counted, for metrics that have no count of their own."""
-    return {"train": manifests["prepare"]["details"]["rows_with_a_training_article"].get("eval", 0)}

@@ -15,7 +15,7 @@ PART_LABELS = {
     "nearest": "with nearest",
     "blend": "blend",
 }
-_SIGNIFICANCE = 0.05
+SIGNIFICANCE = 0.05
 
 
 def count_parts(
@@ -71,6 +71,6 @@ def describe_gain(gain: Mapping[str, Any]) -> str:
     )
     if gain["fixed"] <= gain["broken"]:
         return f"warning: the model adds nothing to the {gain['over']}: {changes}"
-    if gain["p"] > _SIGNIFICANCE:
+    if gain["p"] > SIGNIFICANCE:
         return f"warning: the model adds nothing beyond chance to the {gain['over']}: {changes}"
     return f"the model helps: {changes}"

@@ -21,9 +21,10 @@ Table = Sequence[Sequence[str]]
 _MARKDOWN_MARKUP = regex.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 
 
-def as_markdown(table: Table) -> str:
+def as_markdown(table: Table, notes: Sequence[str] = ()) -> str:
     # tabulate escapes LaTeX, but not Markdown.
-    return _tabulate(_map_cells(table, escape_markdown), "pipe")
+    paragraphs = (f"\n{escape_markdown(note)}\n" for note in notes)
+    return _tabulate(_map_cells(table, escape_markdown), "pipe") + "".join(paragraphs)
 
 
 def escape_markdown(text: str) -> str:
@@ -35,12 +36,12 @@ def as_plain_text(table: Table) -> str:
     return tabulate(rows, header, "plain", disable_numparse=True) + "\n"
 
 
-def save_table(table: Table, stem: Path) -> Path | None:
-    """Save it in every format, as `stem`.md, .csv and .tex.
+def save_table(table: Table, stem: Path, notes: Sequence[str] = ()) -> Path | None:
+    """Save it in every format, as `stem`.md, .csv and .tex. The Markdown has the `notes` too.
 
     A different table of that name is kept as `stem`-1, or -2 and so on, and that is returned.
     """
-    texts = {".md": as_markdown(table), ".csv": as_csv(table), ".tex": as_latex(table)}
+    texts = {".md": as_markdown(table, notes), ".csv": as_csv(table), ".tex": as_latex(table)}
     earlier = [path for path in map(stem.with_suffix, texts) if path.exists()]
     kept = None
     if any(path.read_bytes() != texts[path.suffix].encode() for path in earlier):

@@ -90,5 +90,8 @@ class Graph:
 
     def _constant(self, value: ArrayLike) -> str:
         name = next(self._names)
-        self._model.graph.initializer.append(onnx.numpy_helper.from_array(np.asarray(value), name))
+        array = np.asarray(value)
+        # ONNX wants shapes and axes in int64, whatever the platform makes of a Python integer.
+        array = array.astype(np.int64) if array.dtype == np.int32 else array
+        self._model.graph.initializer.append(onnx.numpy_helper.from_array(array, name))
         return name

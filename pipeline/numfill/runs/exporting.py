@@ -29,6 +29,7 @@ from numfill.runs.manifest import MANIFEST, hash_outputs, read_manifest, whole_s
 from numfill.runs.run_folder import RunFolder
 from numfill.runs.scores import current_metrics
 from numfill.runs.stored_recipe import change_paths
+from numfill.stages.evaluate import count_overlap
 from numfill.stages.pipeline import STAGES
 from numfill.storage import formats
 from numfill.storage.atomic import atomic_folder, atomic_write
@@ -43,7 +44,6 @@ class _RowCounts:
     """What the model card needs from the manifest of `prepare`."""
 
     rows: dict[str, int]
-    rows_with_a_training_article: dict[str, int]
 
 
 def export_run(run_dir: Path, destination: Path) -> None:
@@ -59,6 +59,8 @@ def export_run(run_dir: Path, destination: Path) -> None:
             f"{run_dir}: it has not been scored since it last changed, and the model card needs "
             f"the figures. Run: numfill evaluate {run_dir}"
         )
+    if "overlap" not in metrics and "prepare" in manifests:
+        metrics["overlap"] = count_overlap(run_dir / "prepare")
     with ExitStack() as stack:
         with suppress(OSError):  # A read-only run cannot be locked.
             stack.enter_context(RunFolder(run_dir).locked())
@@ -76,15 +78,19 @@ def export_run(run_dir: Path, destination: Path) -> None:
 
 
 def _scored_manifests(run_dir: Path) -> Manifests | None:
-    """The manifests that `evaluate` read, or None if one of those stages has changed since."""
+    """The manifests of the stages that were scored, or None if a file that was scored has changed.
+
+    Answering a new test file runs several stages again, but changes none of those files.
+    """
     evaluate, manifests = read_manifest(run_dir / "evaluate"), {}
-    for stage in STAGES:
-        scored = evaluate.inputs.get(f"{stage}/{MANIFEST}") if evaluate else None
-        if scored and (manifest := read_manifest(run_dir / stage)):
-            if manifest.fingerprint != scored:
+    for name, scored in evaluate.inputs.items() if evaluate else ():
+        stage, _, file = name.partition("/")
+        if manifest := read_manifest(run_dir / stage):
+            may_differ = file == MANIFEST and stage != "train"
+            if manifest.digest_of(file) != scored and not may_differ:
                 return None
             manifests[stage] = asdict(manifest)
-    return manifests
+    return {stage: manifests[stage] for stage in STAGES if stage in manifests}
 
 
 def _copy(source: Path, target: Path) -> None:
@@ -137,15 +143,33 @@ def _portable(
     return settings | {"name": bundled}
 
 
+def _pin_models(recipe: dict[str, Any], manifests: Manifests) -> None:
+    """Name each Hub model by the commit that the run used, since its branch may move."""
+    settings = [manifest["settings"] for manifest in manifests.values()]
+    models = (each.get("model") or (each.get("classifier") or {}).get("model") for each in settings)
+    commits = dict(model["content"].partition("@")[::2] for model in models if model)
+    model = recipe["model"]
+    for section in (recipe["rerank"], recipe["discover"]):
+        name = (section["model"] or "").partition("@")[0]
+        if section["model"] == model["name"] and commits.get(name):
+            section["model"] = None
+        elif commits.get(name):
+            section["model"] = f"{name}@{commits[name]}"
+    if commits.get(name := model["name"].partition("@")[0]):
+        model |= {"name": name, "revision": commits[name]}
+
+
 def _write_card(
     run_dir: Path, draft: Path, name: str, metrics: dict[str, Any], manifests: Manifests
 ) -> None:
-    checked(manifests["prepare"]["details"], _RowCounts, run_dir / "prepare" / MANIFEST)
+    if "prepare" in manifests:
+        checked(manifests["prepare"]["details"], _RowCounts, run_dir / "prepare" / MANIFEST)
     recipe = None
     if (scored_recipe := run_dir / "evaluate" / "recipe.json").is_file():
         recipe = formats.RECIPE.read(scored_recipe)["recipe"]
         # The folders of this machine mean nothing to a reader, and may name its user.
         change_paths(recipe, lambda path: Path(path).name if Path(path).is_absolute() else path)
+        _pin_models(recipe, manifests)
         with atomic_write(draft / EXPORTED_RECIPE) as out:
             out.write(dump_yaml(recipe, for_people=True))
     with atomic_write(draft / _CARD) as out:

@@ -138,7 +138,7 @@ def _open_predictor(folder: Path, contents: Contents) -> "Predictor | ChatPredic
     model = ModelSettings(**_model_settings(folder, stored["model"], BUNDLED_MODEL))
     if stored["adapter_base"]:
         base = find_unchanged_model(model, stored["adapter_base"], folder)
-        source = replace(base, adapter=str(folder / TRAINED_MODEL))
+        source = replace(base, adapter=str(folder / TRAINED_MODEL), bits=stored.get("base_bits"))
     elif contents.is_trained:
         source = ModelSource(str(folder / TRAINED_MODEL), None, model)
     else:

@@ -1,12 +1,11 @@
 """How many GPUs inference needs. docs/planning.md gives the formula."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from numfill.inference.engines.vllm import tensor_parallel_sizes
 from numfill.inference.predictor import EXTRA_TOKENS_FOR_A_LONG_HEADLINE
 from numfill.inference.settings import InferenceSettings
-from numfill.models.family import Family
 from numfill.recipe import Recipe
 from numfill.training.memory import GPU_OVERHEAD_BYTES, MemoryModel
 
@@ -25,16 +24,17 @@ class InferenceMemory:
     gpu_memory_share: float
 
     @classmethod
-    def of(cls, recipe: Recipe, family: Family, training: MemoryModel) -> Self:
-        config = family.config.get_text_config()
+    def of(cls, recipe: Recipe, model_config: Any, training: MemoryModel) -> Self:
+        config = model_config.get_text_config()
         heads = config.num_attention_heads
         key_heads = getattr(config, "num_key_value_heads", None) or heads
         head_size = getattr(config, "head_dim", None) or config.hidden_size // heads
         prompt_tokens = recipe.prompt.max_tokens * (1 + recipe.prompt.shots)
         reply_tokens = InferenceSettings.of(recipe).decoding.max_new_tokens
+        is_quantized = recipe.train.inference_bits is not None
         return cls(
-            training.weights,
-            tensor_parallel_sizes(family),
+            training.loaded_weights if is_quantized else training.weights,
+            [1] if is_quantized else tensor_parallel_sizes(model_config),
             key_heads,
             2 * config.num_hidden_layers * key_heads * head_size * training.width,
             prompt_tokens + EXTRA_TOKENS_FOR_A_LONG_HEADLINE + reply_tokens,

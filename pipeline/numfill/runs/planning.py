@@ -7,8 +7,16 @@ import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import mean
+from typing import Any
 
+import torch
+import transformers
+from huggingface_hub import try_to_load_from_cache
+
+from numfill.corpora.public import DATA_DIR, TRAINING_ROWS, public_files
+from numfill.corpora.readers import read_any
 from numfill.corpora.records import Example
+from numfill.corpora.sources import source_file
 from numfill.errors import NumfillError
 from numfill.models.encoding import PromptEncoder, open_encoder
 from numfill.models.loading import empty_model
@@ -18,10 +26,21 @@ from numfill.runs.inference_memory import InferenceMemory
 from numfill.runs.run_folder import run_dir_of
 from numfill.runs.runner import finished_stages, run_stages
 from numfill.storage.json_files import read_records
+from numfill.text.replies import reply_token_limit
 from numfill.training.memory import MemoryModel, ModelShape
 
 # Lengths are estimated from a sample of this many rows.
 _SAMPLED_ROWS = 1000
+# Its sizes are given here, since a user plans an allocation before downloading anything.
+_PAPER_MODEL = "Qwen/Qwen-72B-Chat"
+_PAPER_MODEL_SIZES: dict[str, Any] = {
+    "num_hidden_layers": 80,
+    "hidden_size": 8192,
+    "intermediate_size": 24_576,
+    "num_attention_heads": 64,
+    "num_key_value_heads": 64,
+    "vocab_size": 152_064,
+}
 
 
 @dataclass(frozen=True)
@@ -31,7 +50,8 @@ class Workload:
     rows: int
     # True while a stage has yet to filter the rows, so that `rows` counts all that might be kept.
     is_upper_bound: bool
-    mean_row_tokens: float
+    # None until the data and the tokenizer have been fetched.
+    mean_row_tokens: float | None
     longest_answer_tokens: int
 
 
@@ -47,10 +67,10 @@ class Plan:
         return self.recipe.train.max_steps or math.ceil(self.recipe.train.epochs * per_epoch)
 
 
-def memory_model(recipe: Recipe, encoder: PromptEncoder, answer_tokens: int) -> MemoryModel:
+def memory_model(recipe: Recipe, model: Any, answer_tokens: int) -> MemoryModel:
     """Memory on GPUs for the largest possible batch, in which every prompt fills its budget."""
     return MemoryModel(
-        ModelShape.of(empty_model(encoder.family), recipe.train.lora.target_modules),
+        ModelShape.of(model, recipe.train.lora.target_modules),
         recipe.train,
         width=4 if recipe.model.dtype == "float32" else 2,
         row_tokens=recipe.prompt.max_tokens + answer_tokens,
@@ -61,14 +81,52 @@ def memory_model(recipe: Recipe, encoder: PromptEncoder, answer_tokens: int) -> 
 def make_plan(recipe: Recipe) -> Plan:
     if recipe.chat_model or not recipe.infer.enabled:
         raise NumfillError("there is nothing to plan: this recipe trains and loads no model.name")
-    encoder = open_encoder(find_model(recipe.model), recipe.prompt)
-    workload = _workload(recipe, encoder) if recipe.train.enabled else Workload(0, False, 0, 0)
+    model, encoder = _unfetched_paper_model(recipe), None
+    if model is None:
+        encoder = open_encoder(find_model(recipe.model), recipe.prompt)
+        model = empty_model(encoder.family)
+    unfetched = {file.path for file in public_files() if not file.path.exists()}
+    if not recipe.train.enabled:
+        workload = Workload(0, False, 0, 0)
+    elif encoder and unfetched.isdisjoint(map(Path, recipe.sources)):
+        workload = _workload(recipe, encoder)
+    else:
+        workload = _workload_before_fetching(recipe)
     if recipe.trains_to_choose:
         # This objective trains only on the headlines that the ranker finds hardest.
         rows = math.ceil(workload.rows * recipe.train.hardest_share)
         workload = replace(workload, rows=rows, is_upper_bound=True)
-    memory = memory_model(recipe, encoder, workload.longest_answer_tokens)
-    return Plan(recipe, workload, memory, InferenceMemory.of(recipe, encoder.family, memory))
+    memory = memory_model(recipe, model, workload.longest_answer_tokens)
+    return Plan(recipe, workload, memory, InferenceMemory.of(recipe, model.config, memory))
+
+
+def _unfetched_paper_model(recipe: Recipe) -> Any:
+    """The paper's model without weights, if the recipe has it and its tokenizer is not cached."""
+    name, revision = recipe.model.name, recipe.model.revision
+    if name != _PAPER_MODEL or try_to_load_from_cache(name, "qwen.tiktoken", revision=revision):
+        return None
+    with torch.device("meta"):
+        return transformers.Qwen2ForCausalLM(transformers.Qwen2Config(**_PAPER_MODEL_SIZES))
+
+
+def _row_count(source: str) -> int:
+    published = {DATA_DIR / name: count for name, count in TRAINING_ROWS.items()}
+    return published.get(Path(source)) or sum(1 for _ in read_any(source_file(source)))
+
+
+def _workload_before_fetching(recipe: Recipe) -> Workload:
+    """Every row is counted, since which are dropped, and how long they are, cannot be known yet."""
+
+    def capped(count: int, cap: int | None) -> int:
+        return min(count, cap or count)
+
+    rows = capped(sum(map(_row_count, recipe.training_sources)), recipe.data.max_train_rows)
+    rows += sum(
+        capped(_row_count(each), recipe.discover.max_problems) for each in recipe.maths_sources
+    )
+    if recipe.augment.enabled and not recipe.trains_to_choose:
+        rows *= 1 + recipe.augment.copies
+    return Workload(rows, True, None, reply_token_limit(worked=not recipe.align.enabled))
 
 
 def _workload(recipe: Recipe, encoder: PromptEncoder) -> Workload:
@@ -119,7 +177,9 @@ def describe_plan(plan: Plan, gpus: int | None, gpu_gb: float, gpus_per_host: in
     lines = {
         "parameters": f"{memory.shape.parameters:,} ({memory.trained:,} trained)",
         "rows": f"{workload.rows:,}{bound}",
-        "tokens": f"about {round(workload.rows * workload.mean_row_tokens):,} an epoch",
+        "tokens": "not known until `numfill fetch`"
+        if workload.mean_row_tokens is None
+        else f"about {round(workload.rows * workload.mean_row_tokens):,} an epoch",
         "state": gigabytes(memory.state),
         "fewest GPUs": f"{fewest or 'no number'} of {gpu_gb:g} GB to train, "
         f"{plan.inference.fewest_gpus(gpu_gb * 1e9) or 'no number'} to infer",

@@ -165,7 +165,8 @@ def _recipe_path(name: str, folder: Path, beside: Path | None = None) -> Path:
 
 def _parse_value(key: str, text: str) -> object:
     """Scalars stay text for pydantic to convert, so a path may hold `#` or `: `."""
-    if text.startswith(("[", "{", '"', "'")):
+    # No schema says what type a field of `extra_body` has, so YAML decides.
+    if text.startswith(("[", "{", '"', "'")) or ".extra_body." in key:
         return parse_yaml(text, key)
     return None if text in ("", "null") else text
 

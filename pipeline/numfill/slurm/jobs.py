@@ -63,11 +63,12 @@ def make_job(
         grace_seconds=warning_seconds * 9 // 10,
         paused_exit=PAUSED_EXIT,
         working_dir=Path.cwd(),
+        programs=Path(sys.executable).parent,
         folder=folder,
         cache=cache_dir().absolute(),
         hands_over=hands_over,
         takes_over=takes_over,
-        rank_prefix=shlex.join([*site.srun_options, *site.container]),
+        rank_prefix=shlex.join([*_srun_options(site), *site.container]),
         # The process that starts ranks needs `srun`, which a container does not have.
         command=_command(arguments, site, size, on_host=distributed),
         then=_command(then, site, size, on_host=False) if then else None,
@@ -83,9 +84,17 @@ def _command(arguments: Sequence[str], site: Site, size: JobSize, *, on_host: bo
         return shlex.join([sys.executable, "-m", "numfill", *arguments])
     # Pyxis starts a container through options of srun.
     one_task = ["srun", "--nodes=1", "--ntasks=1", f"--cpus-per-task={size.cpus}", "--export=ALL"]
-    srun = [*one_task, *site.srun_options] if site.srun_options else []
+    srun = [*one_task, *_srun_options(site)] if site.srun_options else []
     python = site.python or sys.executable
     return shlex.join([*srun, *site.container, python, "-m", "numfill", *arguments])
+
+
+def _srun_options(site: Site) -> list[str]:
+    """Pyxis would start in the image's own working directory, where no relative path is found."""
+    names = {option.partition("=")[0] for option in site.srun_options}
+    if names & {"--container-image", "--container-name"} and "--container-workdir" not in names:
+        return [*site.srun_options, f"--container-workdir={Path.cwd()}"]
+    return site.srun_options
 
 
 def _template(name: str) -> jinja2.Template:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 # The job sizes in which one process runs a model, with its weights spread over the job's GPUs.
 _INFERENCE_SIZES = ("discover", "infer")
+_SLURM_GIGABYTE = 2**30
 
 
 def find_errors(recipe: Recipe, site: Site, stages: Sequence[Stage]) -> list[str]:
@@ -34,6 +35,7 @@ def find_errors(recipe: Recipe, site: Site, stages: Sequence[Stage]) -> list[str
         errors += _size_errors(recipe, site, stage)
         with suppress(NumfillError):  # A model that is missing has been listed above.
             errors += _inference_errors(recipe, site, stage)
+            errors += _host_errors(recipe, site, stage)
     return list(dict.fromkeys(errors))
 
 
@@ -74,7 +76,14 @@ def _inference_errors(recipe: Recipe, site: Site, stage: Stage) -> Iterator[str]
     from numfill.runs.planning import gigabytes
 
     family, training = _memory(recipe)
-    memory, gpu_bytes = InferenceMemory.of(recipe, family, training), site.gpu_memory_gb * 1e9
+    if size_name == "discover":  # The classifier is never quantized.
+        recipe = recipe.model_copy(
+            update={"train": recipe.train.model_copy(update={"enabled": False})}
+        )
+    memory, gpu_bytes = (
+        InferenceMemory.of(recipe, family.config, training),
+        site.gpu_memory_gb * 1e9,
+    )
     engine = recipe.discover.engine if size_name == "discover" else recipe.infer.engine
     spreads = engine == "vllm" or (
         engine == "auto" and "vllm" in family.engines and is_installed("vllm")
@@ -90,13 +99,30 @@ def _inference_errors(recipe: Recipe, site: Site, stage: Stage) -> Iterator[str]
         )
 
 
+def _host_errors(recipe: Recipe, site: Site, stage: Stage) -> Iterator[str]:
+    """This too is arithmetic, and the job would be killed only at its first requeue."""
+    size = site.train
+    if stage.job_size_name(recipe) != "train" or not size.memory_gb:
+        return
+    from numfill.runs.planning import gigabytes
+
+    memory, ranks = _memory(recipe)[1], (size.ranks, size.ranks_per_node)
+    if memory.tensors_per_host(*ranks) > size.memory_gb * _SLURM_GIGABYTE:
+        yield (
+            f"{stage.name} cannot fit: to save and resume, it needs about "
+            f"{gigabytes(memory.per_host(*ranks))} on each host, and the site's train.memory_gb is "
+            f"{size.memory_gb}. Raise that, or use more nodes."
+        )
+
+
 def _memory(recipe: Recipe) -> tuple["Family", "MemoryModel"]:
     from numfill.models.encoding import open_encoder
+    from numfill.models.loading import empty_model
     from numfill.runs.planning import memory_model
 
     encoder = open_encoder(find_model(recipe.model), recipe.prompt)
     reply_tokens = InferenceSettings.of(recipe).decoding.max_new_tokens
-    return encoder.family, memory_model(recipe, encoder, reply_tokens)
+    return encoder.family, memory_model(recipe, empty_model(encoder.family), reply_tokens)
 
 
 def capacity_warnings(recipe: Recipe, site: Site, stages: Sequence[Stage]) -> Iterator[str]:
@@ -118,8 +144,8 @@ def _training_warnings(
             f"of {size.ranks} GPUs. The fewest that fit: {memory.fewest_gpus(gpu_bytes)}."
         )
     per_host = memory.per_host(size.ranks, size.ranks_per_node)
-    if size.memory_gb and per_host > size.memory_gb * 1e9:
-        yield f"{name} cannot fit: it needs about {gigabytes(per_host)} on each host"
+    if size.memory_gb and per_host > size.memory_gb * _SLURM_GIGABYTE:
+        yield f"{name} may not fit: it needs about {gigabytes(per_host)} on each host"
     free = free_disk_bytes(run_dir)
     if memory.disk > free:
         yield f"{name} needs about {gigabytes(memory.disk)} of disk; {gigabytes(free)} is free"

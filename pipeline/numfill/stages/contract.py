@@ -21,6 +21,9 @@ SPLITS = ("validation", "eval", "test")
 TRAINING_FILES = ("shortlist/train_rows.jsonl", "shortlist/train.jsonl")
 # `shortlist` and `rerank` must hold the same articles out, so they share their number of folds.
 FOLDS = 5
+# This file beside some runs says that they share its folder as their cache. A link in each run
+# would do the same, but on Windows making one takes a special right.
+SHARED_CACHE = "cache/shared"
 # The sections of a site profile that give the size of a Slurm job.
 JobSizeName = Literal["data", "discover", "train", "infer"]
 
@@ -49,7 +52,8 @@ class Workspace:
     @property
     def cache(self) -> Path:
         """A folder for results that stay valid when the stage runs again, such as replies."""
-        return self.run_dir / "cache"
+        own, mark = self.run_dir / "cache", self.run_dir.resolve().parent / SHARED_CACHE
+        return mark.parent if mark.is_file() and not own.exists() else own
 
     def path(self, name: str) -> Path:
         """An undeclared input is refused, since a change to it would not make the stage rerun."""

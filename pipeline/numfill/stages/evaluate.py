@@ -1,6 +1,7 @@
 """Score the evaluation and validation rows, before and after post-processing, and report."""
 
 from collections import Counter
+from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from numfill.report.summaries import format_metrics
 from numfill.stages.contract import Outcome, Stage, Workspace
 from numfill.storage import formats
 from numfill.storage.atomic import atomic_write
+from numfill.storage.json_files import read_records
 from numfill.storage.versioning import checked
 
 _CHOOSER = "postprocess/chooser.json"
@@ -53,14 +55,21 @@ def _run(work: Workspace) -> Outcome:
     return Outcome(total, total)
 
 
-def _overlap(work: Workspace) -> dict[str, int]:
+def count_overlap(prepare: Path) -> dict[str, int]:
     """How many evaluation rows have an article that is among the training or validation rows."""
-    articles = Counter(row.article_key() for row in work.read("prepare/eval.jsonl", Headline))
-    overlap = {}
-    for split in ("train", "validation"):
-        seen = (row.article_key() for row in work.read(f"prepare/{split}.jsonl", Headline))
-        overlap[split] = sum(articles[article] for article in articles.keys() & seen)
-    return overlap
+
+    def articles(split: str) -> Iterator[str]:
+        return (row.article_key() for row in read_records(prepare / f"{split}.jsonl", Headline))
+
+    evaluated = Counter(articles("eval"))
+    return {
+        split: sum(evaluated[article] for article in evaluated.keys() & articles(split))
+        for split in ("train", "validation")
+    }
+
+
+def _overlap(work: Workspace) -> dict[str, int]:
+    return count_overlap(work.path(_TRAINING_ROWS).parent)
 
 
 def _shown_recipe(recipe: Recipe) -> dict[str, Any]:

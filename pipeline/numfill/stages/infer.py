@@ -41,7 +41,7 @@ _REPLIES_VERSION = 1
 def _engine_identity(recipe: Recipe) -> str:
     """A server may run any model, so its model's name is part of what decides a reply."""
     infer = recipe.infer
-    served = recipe.chat_model or infer.served_model
+    served = infer.endpoint.identify(recipe.chat_model or infer.served_model)
     return f"{infer.engine} {served}" if is_remote(infer.engine) else infer.engine
 
 
@@ -63,9 +63,10 @@ def _settings(recipe: Recipe) -> dict[str, Any]:
         "engine": _engine_identity(recipe),
         "shots": recipe.prompt.shots,
     }
-    if not recipe.prompt.shots:
-        del settings["shots"]  # The first release had no such key, and its runs stay up to date.
-    return settings
+    # These count only where they differ from the usual, so that runs made without them stay fresh.
+    usual = {"shots": 0, "samples": 1, "has_set_limit": False}
+    settings["has_set_limit"] = not settings.pop("thinking_tokens") and bool(recipe.chat_model)
+    return {key: value for key, value in settings.items() if (key, value) not in usual.items()}
 
 
 def _open_predictor(
@@ -81,6 +82,10 @@ def _open_predictor(
     return Predictor(source, settings, recipe.infer, recipe.vllm)
 
 
+def _base_model(recipe: Recipe) -> ModelSource:
+    return replace(find_model(recipe.model), bits=recipe.train.inference_bits)
+
+
 def _check(recipe: Recipe) -> None:
     """The trained model does not exist yet, but it will have the base model's abilities.
 
@@ -88,7 +93,7 @@ def _check(recipe: Recipe) -> None:
     """
     if recipe.infer.enabled:
         settings = InferenceSettings.of(recipe, [Example("", BLANK, "0")] * recipe.prompt.shots)
-        source = None if recipe.chat_model else find_model(recipe.model)
+        source = None if recipe.chat_model else _base_model(recipe)
         _open_predictor(recipe, source, settings).close()
 
 
@@ -116,8 +121,8 @@ def _model(work: Workspace) -> tuple[ModelSource | None, object, dict[str, Any]]
         stored["model"] = recipe.model.model_dump(include={"dtype", "packing"})
         stored["model"]["name"] = _TRAINED_MODEL
         return source, [work.inputs[_TRAINED_MODEL], recipe.model.dtype], stored
-    source = find_model(recipe.model)
-    stored["model"] = stored_model(source)
+    source = _base_model(recipe)
+    stored |= {"model": stored_model(source), "base_bits": source.bits}
     if not recipe.train.enabled:
         return source, source.identity(), stored
     stored["adapter_base"] = source.identity()

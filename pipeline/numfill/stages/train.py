@@ -49,7 +49,7 @@ def _settings(recipe: Recipe) -> dict[str, Any]:
     return deciding_settings(recipe.train) | {
         "model": find_model(recipe.model).identity(),
         "prompt": prompt | {"max_tokens": recipe.prompt.max_tokens},
-        "seed": recipe.seed,
+        "seed": recipe.training_seed,
     }
 
 
@@ -73,7 +73,7 @@ def _run(work: Workspace) -> Outcome:
     job = TrainingJob(
         source=find_model(recipe.model),
         settings=recipe.train,
-        seed=recipe.seed,
+        seed=recipe.training_seed,
         folder=work.out,
         run_name=work.run_dir.name,
         pause_file=work.cluster.pause_file,

@@ -24,10 +24,11 @@ def training_arguments(job: TrainingJob) -> transformers.TrainingArguments:
         per_device_train_batch_size=settings.batch_size,
         gradient_accumulation_steps=settings.accumulation,
         learning_rate=settings.learning_rate,
-        lr_scheduler_type="cosine",
+        lr_scheduler_type=settings.scheduler,
         warmup_steps=settings.warmup_share,  # Trainer reads a value below 1 as a fraction.
         weight_decay=settings.weight_decay,
-        optim="adamw_torch_fused",
+        optim=settings.optimizer,
+        max_grad_norm=settings.max_grad_norm,
         bf16=computes_in_bfloat16(job.source.settings),
         # `use_cpu` switches DeepSpeed off, so ranks leave it unset even when they have no GPU.
         use_cpu=device == "cpu" and not deepspeed,

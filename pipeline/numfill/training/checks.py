@@ -9,12 +9,22 @@ from numfill.models.source import ModelSource
 from numfill.models.weight_files import tensor_files
 from numfill.recipe import TrainSettings
 from numfill.training.arguments import resolve_trackers
-from numfill.training.distributed.deepspeed_config import uses_zero3
+from numfill.training.distributed.deepspeed_config import deepspeed_config, offloads, uses_zero3
 from numfill.training.lora_targets import adaptable_layers, is_lora_target
+
+# Those of transformers' optimizers that need no further settings, and no change to a training step.
+_OPTIMIZERS = ("adamw_torch_fused", "adamw_torch", "adafactor", "adagrad", "rmsprop", "sgd")
+_BITSANDBYTES_OPTIMIZERS = (
+    *("adamw_8bit", "adamw_bnb_8bit", "paged_adamw_8bit", "paged_adamw_32bit"),
+    *("lion_8bit", "lion_32bit", "paged_lion_8bit", "paged_lion_32bit"),
+)
 
 
 def check_training(source: ModelSource, family: Family, settings: TrainSettings) -> None:
     resolve_trackers(settings.report_to)  # This raises if one of them is not installed.
+    _check_optimizer(settings)
+    if settings.lora.bits:
+        require_extra("bitsandbytes", "train.lora.bits")
     if settings.objective != family.objective:
         raise NumfillError(
             f"{source.location}: this kind of model needs train.objective={family.objective}"
@@ -32,6 +42,18 @@ def check_training(source: ModelSource, family: Family, settings: TrainSettings)
         # A model that numfill converts needs no check, since the conversion names its tensors.
         if conversion_folder(source) is None:
             _check_weights_match_parameters(source, family)
+
+
+def _check_optimizer(settings: TrainSettings) -> None:
+    name = settings.optimizer
+    if name not in _OPTIMIZERS + _BITSANDBYTES_OPTIMIZERS:
+        known = ", ".join(_OPTIMIZERS + _BITSANDBYTES_OPTIMIZERS)
+        raise NumfillError(f"train.optimizer: {name} is not one of {known}")
+    if name in _BITSANDBYTES_OPTIMIZERS:
+        require_extra("bitsandbytes", f"train.optimizer={name}")
+    # accelerate would put DeepSpeed's Adam in its place, without a word.
+    if offloads(deepspeed_config(settings), "optimizer") and not name.startswith("adamw_torch"):
+        raise NumfillError(f"train.optimizer={name} cannot be offloaded. Only AdamW can.")
 
 
 def _check_lora_targets(family: Family, targets: list[str]) -> None:

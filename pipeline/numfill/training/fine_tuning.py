@@ -67,4 +67,4 @@ def fine_tune(
     log.info("train: saving the model")
     if job.settings.keeps_best and (best_step := curve.best_step()) and best_step != last_step:
         best_weights.restore(best_step)
-    save_results(job, trainer, family.tokenizer)
+    save_results(job, trainer, family)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from numfill.recipe import LoraSettings, Recipe, TrainSettings
+from numfill.recipe import Recipe, Section, TrainSettings
 
 # These say how and where training runs, so changing them does not retrain. The ranks do change the
 # rows in a step, but their count is not always known beforehand. See `other_rows_per_step`.
@@ -16,23 +16,26 @@ _NOT_FINGERPRINTED = {
 }
 # The first release had none of these. They count only when used, so its runs stay up to date.
 _VALIDATION_KEYS = {"eval_steps", "keep_best", "patience"}
-_LATER_LORA_KEYS = {"target_modules", "dropout", "merge"}
+_LATER_KEYS = {"optimizer", "scheduler", "max_grad_norm"}
+_LATER_LORA_KEYS = {"target_modules", "dropout", "merge", "bits"}
 
 
 def deciding_settings(train: TrainSettings) -> dict[str, Any]:
     """The part of the `train` stage's fingerprint that comes from the recipe's `train` section."""
-    settings = train.model_dump(exclude=_NOT_FINGERPRINTED | _VALIDATION_KEYS)
+    # The stage adds the seed, which is the recipe's unless `train.seed` is set.
+    left_out = _NOT_FINGERPRINTED | _VALIDATION_KEYS | _at_default(train, _LATER_KEYS) | {"seed"}
+    settings = train.model_dump(exclude=left_out)
     if train.eval_steps:
         settings |= train.model_dump(include=_VALIDATION_KEYS) | {"keep_best": train.keeps_best}
+    lora = train.lora.model_dump(exclude=_at_default(train.lora, _LATER_LORA_KEYS))
     return settings | {
-        "lora": _lora_settings(train.lora) if train.lora.enabled else None,
+        "lora": lora if train.lora.enabled else None,
         "epochs": None if train.max_steps else train.epochs,
     }
 
 
-def _lora_settings(lora: LoraSettings) -> dict[str, Any]:
-    unused = {key for key in _LATER_LORA_KEYS if getattr(lora, key) == getattr(LoraSettings(), key)}
-    return lora.model_dump(exclude=unused)
+def _at_default(settings: Section, keys: set[str]) -> set[str]:
+    return {key for key in keys if getattr(settings, key) == getattr(type(settings)(), key)}
 
 
 def other_rows_per_step(recipe: Recipe, details: dict[str, Any], is_in_place: bool) -> str | None:

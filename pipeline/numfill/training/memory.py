@@ -18,9 +18,11 @@ from numfill.training.lora_targets import adaptable_layers, is_lora_target
 # copy. That comes to 16 bytes in either precision.
 _STATE_BYTES_PER_PARAMETER = 16
 _CHECKPOINT_BYTES_PER_PARAMETER = 12  # The weight and both moments are saved in float32.
+_BYTES_PER_4_BIT_WEIGHT = 0.516  # Half a byte, and a share of its block's scale.
+_WEIGHTS_FILE_BYTES = 4 << 30
 _BYTES_PER_LOGIT = 12  # The logit, its log-probability and its gradient are float32.
 GPU_OVERHEAD_BYTES = 3e9  # This covers CUDA, NCCL and DeepSpeed's communication buffers.
-_HOST_OVERHEAD_BYTES = 6e9  # This covers one rank's Python, its rows and one file of weights.
+_HOST_OVERHEAD_BYTES = 6e9  # This covers one rank's Python, CUDA's libraries and its rows.
 _USABLE_GPU_FRACTION = 0.9  # Fragmentation takes the rest.
 _MAX_GPUS = 4096
 
@@ -31,6 +33,7 @@ class ModelShape:
 
     parameters: int
     largest_module_parameters: int  # This is one layer or the output head, whichever has more.
+    linear_parameters: int  # These are the ones that `train.lora.bits` quantizes.
     lora_parameters_per_rank: int  # "Rank" here is LoRA's, not a process.
     layers: int
     hidden: int
@@ -60,6 +63,9 @@ class ModelShape:
         return cls(
             parameters=count_parameters(model),
             largest_module_parameters=max(map(count_parameters, [head, *first_layers])),
+            linear_parameters=sum(
+                layer.weight.numel() for layer in adaptable_layers(model).values()
+            ),
             lora_parameters_per_rank=sum(
                 sum(layer.weight.shape)
                 for name, layer in adaptable_layers(model).items()
@@ -97,9 +103,15 @@ class MemoryModel:
         return self.shape.parameters * self.width
 
     @property
+    def loaded_weights(self) -> int:
+        """The weights as training holds them, which may be quantized."""
+        quantized = self.shape.linear_parameters if self.settings.lora.bits else 0
+        return self.weights - round(quantized * (self.width - _BYTES_PER_4_BIT_WEIGHT))
+
+    @property
     def state(self) -> int:
         """Weights, gradients and optimizer state together, before any partitioning."""
-        frozen_weights = self.weights if self.settings.lora.enabled else 0
+        frozen_weights = self.loaded_weights if self.settings.lora.enabled else 0
         return self.trained * _STATE_BYTES_PER_PARAMETER + frozen_weights
 
     @property
@@ -137,10 +149,29 @@ class MemoryModel:
         return on_gpu + self.activations + GPU_OVERHEAD_BYTES
 
     def per_host(self, gpus: int, gpus_per_host: int) -> float:
-        _, on_host = self._state_of_one_rank(gpus)
-        # Without ZeRO-3, every rank first loads the whole model into the host's memory.
-        while_loading = 0 if uses_zero3(self.settings) else self.weights
-        return min(gpus, gpus_per_host) * (on_host + while_loading + _HOST_OVERHEAD_BYTES)
+        ranks = min(gpus, gpus_per_host)
+        return self.tensors_per_host(gpus, gpus_per_host) + ranks * _HOST_OVERHEAD_BYTES
+
+    def tensors_per_host(self, gpus: int, gpus_per_host: int) -> float:
+        """The most that a host's ranks hold at once, as they resume or as they save."""
+        ranks, settings = min(gpus, gpus_per_host), self.settings
+        _, offloaded = self._state_of_one_rank(gpus)
+        resuming = ranks * self.while_resuming(gpus)
+        if uses_zero3(settings):
+            # Each rank writes its checkpoint a tensor at a time, which takes less than resuming.
+            # The first rank gathers the model a file at a time, and safetensors copies that.
+            saving = 2 * min(self.weights, _WEIGHTS_FILE_BYTES)
+        else:
+            saving = 0 if settings.saves_adapter else self.weights
+        return ranks * offloaded + max(resuming, saving)
+
+    def while_resuming(self, gpus: int) -> float:
+        """A rank reads its whole share of a checkpoint into host memory, before any of it moves."""
+        settings = self.settings
+        shares = gpus if zero_stage(deepspeed_config(settings)) else 1
+        # Under ZeRO-3 or in 4 bits, weights are read a tensor at a time. Otherwise, all at once.
+        weights = 0 if uses_zero3(settings) or settings.lora.bits else self.weights
+        return self.trained * _CHECKPOINT_BYTES_PER_PARAMETER / shares + weights
 
     def fits(self, gpus: int, gpu_bytes: float) -> bool:
         return self.per_gpu(gpus) <= gpu_bytes * _USABLE_GPU_FRACTION
@@ -160,12 +191,16 @@ class MemoryModel:
         """
         config = deepspeed_config(self.settings)
         stage = zero_stage(config)
-        weights = self.weights / (gpus if stage == 3 else 1)
+        weights = self.loaded_weights / (gpus if stage == 3 else 1)
         unpartitioned_gradients = self.trained * self.width if stage < 2 else 0
         # From ZeRO-2 on, this includes the gradients, which are partitioned and offloaded with it.
-        optimizer = (self.state - self.weights - unpartitioned_gradients) / (gpus if stage else 1)
+        optimizer = (self.state - self.loaded_weights - unpartitioned_gradients) / (
+            gpus if stage else 1
+        )
         # ZeRO-3 assembles the modules that it is computing with, and those that it prefetches.
-        gathered = 4 * self.shape.largest_module_parameters * self.width if stage == 3 else 0
+        # A 4-bit layer is expanded for each product.
+        whole_modules = 4 if stage == 3 else 1 if self.settings.lora.bits else 0
+        gathered = whole_modules * self.shape.largest_module_parameters * self.width
         on_host = 0.0
         if offloads(config, "param"):
             on_host += weights

@@ -1,5 +1,6 @@
 """Load a model and prepare it for training: precision, dropout, frozen layers and LoRA."""
 
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -36,7 +37,7 @@ def _load(job: TrainingJob, family: Family) -> Any:
     in_bfloat16 = computes_in_bfloat16(job.source.settings) and has_float32_copy
     dtype = torch.bfloat16 if in_bfloat16 else torch.float32
     if not uses_zero3(job.settings):
-        return load_model(job.source, family, dtype)
+        return load_model(replace(job.source, bits=job.settings.lora.bits), family, dtype)
     from numfill.training.distributed.zero3 import load_partitioned
 
     return load_partitioned(native_source(job.source, weights=True).download(), family, dtype)

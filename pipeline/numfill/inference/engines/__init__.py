@@ -37,7 +37,7 @@ class EngineSpec:
 def _vllm_suits(source: ModelSource, family: "Family") -> bool:
     from numfill.inference.engines.vllm import runs_on_gpu
 
-    return source.settings.device in ("auto", "cuda") and runs_on_gpu(family)
+    return source.settings.device in ("auto", "cuda") and not source.bits and runs_on_gpu(family)
 
 
 def _packing_suits(source: ModelSource, family: "Family") -> bool:

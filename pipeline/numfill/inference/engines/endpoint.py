@@ -67,4 +67,4 @@ class EndpointEngine:
         }
         if decoding.number_only:
             body["structured_outputs"] = {"regex": REPLY_PATTERN}
-        return body
+        return body | self._endpoint.extra_body

@@ -37,6 +37,8 @@ _DEFAULT_ENVIRONMENT = {
     # Standard output is kept for results.
     "VLLM_LOGGING_STREAM": "ext://sys.stderr",
     "VLLM_NO_USAGE_STATS": "1",
+    # FlashInfer's sampler is compiled at start-up, which needs nvcc. We use no top-k or top-p.
+    "VLLM_USE_FLASHINFER_SAMPLER": "0",
     # Without this, vLLM finds its address by pointing a socket at a public one.
     "VLLM_HOST_IP": "127.0.0.1",
 }
@@ -72,10 +74,12 @@ class VllmEngine:
     @classmethod
     def open(cls, setup: EngineSetup) -> Self:
         require_extra("vllm", "the vllm engine")
+        if setup.source.bits:
+            raise NumfillError("vLLM cannot load 4-bit weights. Set infer.engine=transformers.")
         device = setup.source.settings.device
         if device == "mps" or (device == "cpu" and torch.cuda.is_available()):
             raise NumfillError(f"vLLM cannot be put on model.device={device}. Use transformers.")
-        sizes = tensor_parallel_sizes(setup.family)
+        sizes = tensor_parallel_sizes(setup.family.config)
         if (setup.vllm.tensor_parallel or 1) not in sizes:
             raise NumfillError(
                 "vllm.tensor_parallel must divide the model's attention heads, and suit its heads "
@@ -237,7 +241,9 @@ def runs_on_gpu(family: Family) -> bool:
 
 def tensor_parallel_size(settings: VllmSettings, family: Family) -> int:
     """Unless it is set, use as many of the visible GPUs as the model can be spread over."""
-    usable = [size for size in tensor_parallel_sizes(family) if size <= torch.cuda.device_count()]
+    usable = [
+        size for size in tensor_parallel_sizes(family.config) if size <= torch.cuda.device_count()
+    ]
     if settings.tensor_parallel and 0 < torch.cuda.device_count() < settings.tensor_parallel:
         raise NumfillError(
             f"vllm.tensor_parallel={settings.tensor_parallel}, but "
@@ -246,9 +252,9 @@ def tensor_parallel_size(settings: VllmSettings, family: Family) -> int:
     return settings.tensor_parallel or max(usable, default=1)
 
 
-def tensor_parallel_sizes(family: Family) -> list[int]:
+def tensor_parallel_sizes(model_config: Any) -> list[int]:
     """Each GPU takes an equal share of the heads, and of the keys' heads unless it has just one."""
-    config = family.config.get_text_config()
+    config = model_config.get_text_config()
     heads = config.num_attention_heads
     key_heads = getattr(config, "num_key_value_heads", None) or heads
     divisors = (size for size in range(1, heads + 1) if heads % size == 0)

@@ -70,8 +70,13 @@ class ChatFamily(GenerativeFamily):
         if turns[0]["role"] == "system" and not self._takes_system_turn:
             system = turns.pop(0)
             turns[0]["content"] = f"{system['content']}\n\n{turns[0]['content']}"
+        prompt = self._render(turns, add_generation_prompt=True)
+        # Some templates ignore `enable_thinking`, and open a block of thoughts. An answer belongs
+        # after it, so it is closed empty, as the templates that do heed the option close it.
+        if prompt.rstrip().endswith("<think>"):
+            prompt = f"{prompt.rstrip()}\n\n</think>\n\n"
         # The template writes any BOS token, so the tokenizer must not add a second.
-        return self._encode(self._render(turns, add_generation_prompt=True), controls=False)
+        return self._encode(prompt, controls=False)
 
     def prompt_batch(self, prompts: Prompts) -> Batch:
         return padded_inputs(prompts, self.pad_id, "left")

@@ -9,7 +9,6 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 import torch
 from torch.distributed import TCPStore
@@ -112,9 +111,6 @@ def _worker_environment() -> dict[str, str]:
     environment = dict(os.environ)
     # A worker takes its rank from Slurm only if RANK is unset, so it must not inherit one.
     environment.pop("RANK", None)
-    # DeepSpeed builds its kernels with ninja, which is installed beside this Python.
-    python_folder = str(Path(sys.executable).parent)
-    environment["PATH"] = os.pathsep.join([python_folder, os.environ.get("PATH", "")])
     return environment
 
 
