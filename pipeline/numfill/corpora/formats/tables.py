@@ -19,7 +19,9 @@ log = logging.getLogger(__name__)
 # A title or notes may come before the header, which is looked for in this many rows.
 _HEADER_SEARCH_ROWS = 30
 _SHEET_ADVICE = "To choose a sheet, add --sheet NAME, or write FILE#NAME"
-_PREFIX_LENGTH = 1 << 16
+_DAYS_TO_1904 = 1462
+_MAGIC_BYTES = 4
+_PREFIX_CHARACTERS = 1 << 16
 _PARQUET_MAGIC = b"PAR1"
 _XLSX_MAGIC = b"PK\x03\x04"
 _UNSUPPORTED_MAGIC = {
@@ -56,7 +58,7 @@ def read_rows(file: DataFile, layout: Layout) -> Iterator[Row]:
 
 
 def _all_rows(file: DataFile, layout: Layout) -> Iterator[Row]:
-    prefix = file.read_bytes(_PREFIX_LENGTH)
+    prefix = file.read_bytes(_MAGIC_BYTES)
     for magic, advice in _UNSUPPORTED_MAGIC.items():
         if prefix.startswith(magic):
             raise NumfillError(f"{file}: {advice}")
@@ -67,7 +69,7 @@ def _all_rows(file: DataFile, layout: Layout) -> Iterator[Row]:
     if prefix.startswith(_PARQUET_MAGIC):
         return _object_rows(file, _parquet_objects(file))
     with open_text(file) as stream:
-        is_json = file.suffix == ".json" or starts_like_json(stream.read(_PREFIX_LENGTH))
+        is_json = file.suffix == ".json" or starts_like_json(stream.read(_PREFIX_CHARACTERS))
     if is_json:
         return _object_rows(file, json_rows(file))
     if delimiter := _find_delimiter(islice(text_lines(file), _HEADER_SEARCH_ROWS), layout):
@@ -118,16 +120,21 @@ def _sheet_rows(file: DataFile, book: Workbook, title: str, layout: Layout) -> l
         log.warning("%s: left out %s, from row %d", origin, count, hidden[0])
     for number in hidden:
         del rows[number]
+    if not book.counts_days_from_1904:
+        return list(rows.values())
     date_key = column_key(file.columns.get("date", "date"))
+    return [_with_days_from_1900(row, date_key) for row in rows.values()]
 
-    def with_usual_epoch(row: Row) -> Row:
-        columns = [
-            (name, book.with_usual_epoch(value) if column_key(name) == date_key else value)
-            for name, value in row.columns
-        ]
-        return Row.of(row.location, columns, row.fault)
 
-    return list(map(with_usual_epoch, rows.values()))
+def _with_days_from_1900(row: Row, date_key: str) -> Row:
+    """A date that is kept as a count of days is read as if that count started at 1900."""
+
+    def shifted(name: str, value: Any) -> Any:
+        is_serial = isinstance(value, int | float) and 10_000 <= value < 100_000
+        return value + _DAYS_TO_1904 if is_serial and column_key(name) == date_key else value
+
+    columns = [(name, shifted(name, value)) for name, value in row.columns]
+    return Row.of(row.location, columns, row.fault)
 
 
 def _listed(titles: Iterable[str]) -> str:

@@ -44,6 +44,7 @@ class Workbook:
             archive = zipfile.ZipFile(content)
             parts = [name for name in archive.namelist() if name.endswith("/workbook.xml")]
             self._awaits_calculation = any(b'fullCalcOnLoad="1"' in archive.read(p) for p in parts)
+        self.counts_days_from_1904: bool = self._as_shown.epoch.year == 1904
         sheets = self._as_shown.worksheets
         self.visible: list[str] = [each.title for each in sheets if each.sheet_state == "visible"]
         self.hidden: list[str] = [each.title for each in sheets if each.sheet_state != "visible"]
@@ -72,11 +73,6 @@ class Workbook:
                         hidden.append(number)
                     element.clear()
         return hidden
-
-    def with_usual_epoch(self, date: Any) -> Any:
-        """A date that is kept as a count of days starts at 1904 in some workbooks, not at 1900."""
-        is_serial = isinstance(date, int | float) and 10_000 <= date < 100_000
-        return date + 1462 if is_serial and self._as_shown.epoch.year == 1904 else date
 
     def rows(self, title: str) -> list[Sequence[Any]]:
         """The sheet's cell values, without the columns that are empty from top to bottom.

@@ -86,6 +86,7 @@ def _by_other_ids(
     """A column such as `row_id` is used if it holds exactly the gold rows' ids."""
     orders: dict[tuple[int, ...], str] = {}
     ignored, shuffled, positions = [], [], _positions(rows)
+    counted_from_1 = [*positions[1:], str(len(rows))]
     for name in names:
         if not may_hold_ids(name) and role_of(name) != "unknown":
             continue
@@ -96,7 +97,6 @@ def _by_other_ids(
         if may_hold_positions(name) and not _gold_has(name, gold):
             targets.append(positions)
         found = [order for target in targets if (order := _order(ids, target))]
-        counted_from_1 = [*positions[1:], str(len(rows))]
         if may_hold_ids(name):
             ignored.append(name)
             orders |= dict.fromkeys(found, name)
