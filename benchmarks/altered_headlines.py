@@ -4,7 +4,7 @@ import random
 from decimal import Decimal
 
 from numfill.corpora.records import Headline
-from numfill.text.numerals import numbers_in, same_number, value_of
+from numfill.quantities.numerals import numbers_in, same_number, value_of
 from numfill.text.sentences import split_dateline
 
 

@@ -15,9 +15,9 @@ from check_command import THRESHOLDS, check, is_flagged, lines_at, share
 
 from numfill.models.source import find_model
 from numfill.qnli.quantity.pretrained_nli import PretrainedNli
+from numfill.quantities.numerals import numbers_in, same_number
 from numfill.recipe import ModelSettings
 from numfill.text.lexicon import senses_in
-from numfill.text.numerals import numbers_in, same_number
 from numfill.text.sentences import split_sentences
 
 NLI_MODEL = "facebook/bart-large-mnli"

@@ -1,4 +1,4 @@
-"""Fit the weights in `checking/support.py`, and print them.
+"""Fit the weights in `checking/verdicts.py`, and print them.
 
 python benchmarks/check_weights.py runs/quick
 
@@ -18,12 +18,14 @@ from altered_headlines import stated_numbers
 from scipy.optimize import minimize
 
 from numfill.checking.claims import claims_in
-from numfill.checking.sources import sources_for
-from numfill.checking.support import agreements, support_features
-from numfill.checking.verdicts import comparisons
+from numfill.checking.evidence import findings_for
+from numfill.checking.verdicts import agreements, support_features
 from numfill.corpora.records import BLANK, Headline, Shortlist
+from numfill.documents import read_headline
 from numfill.grounding.case import Case, reply_of_ranker
 from numfill.grounding.chooser import Chooser
+from numfill.grounding.mentions import Article
+from numfill.stages.contract import in_prose
 from numfill.storage.json_files import read_records
 
 WEIGHT_OF_KIND = {"true": 1.0, "invented": 0.1, "swapped": 0.1}
@@ -36,8 +38,10 @@ def training_cases(run_dir: Path) -> Iterator[Case]:
         read_records(run_dir / stage / "train.jsonl", Shortlist.from_json)
         for stage in ("shortlist", "rerank")
     )
-    for row, first, second in zip(rows, ranked, reranked, strict=True):
-        yield Case.of(row, reply_of_ranker(row, first.candidates), first, second)
+    for stored, first, second in zip(rows, ranked, reranked, strict=True):
+        row, first, document = in_prose(stored, first)
+        reply, second = reply_of_ranker(row, first.candidates), in_prose(stored, second)[1]
+        yield Case.of(row, Article(document), reply, first, second)
 
 
 def examples(run_dir: Path) -> Iterator[tuple[str, dict[str, float]]]:
@@ -46,11 +50,11 @@ def examples(run_dir: Path) -> Iterator[tuple[str, dict[str, float]]]:
     for case in training_cases(run_dir):
         masked = case.row.masked_headline
         for kind, number in stated_numbers(case.row, rng).items():
-            for claim in claims_in(masked.replace(BLANK, number)):
+            for claim in claims_in(read_headline(masked.replace(BLANK, number))):
                 if claim.masked_sentence == masked and not claim.is_name:
-                    sources, relevance = sources_for(claim, case, chooser)
-                    if agreeing := agreements(comparisons(claim, sources), relevance):
-                        yield kind, support_features(agreeing, sources)
+                    findings, _ = findings_for(claim, case, chooser)
+                    if agreeing := agreements(findings):
+                        yield kind, support_features(agreeing, findings)
 
 
 def fit(kinds: list[str], features: list[dict[str, float]]) -> dict[str, float]:

@@ -21,15 +21,20 @@ import pyarrow
 import pyarrow.parquet
 
 with atheris.instrument_imports(include=["numfill"]):
+    from numfill.checking.claims import claims_in
     from numfill.corpora.formats.data_file import DataFile
     from numfill.corpora.predictions.matching import Gold
     from numfill.corpora.predictions.reading import read_predictions
     from numfill.corpora.readers import read_any, read_headlines
     from numfill.corpora.records import Headline
+    from numfill.documents import MarkupError, read_document, read_headline
     from numfill.errors import NumfillError
+    from numfill.grounding.features.table import candidate_table
+    from numfill.grounding.mentions import read_article
+    from numfill.quantities import quantities_in
+    from numfill.quantities.comparison import compare
     from numfill.shipped import locate
     from numfill.text import calculations
-    from numfill.text.quantities import quantities_in
     from numfill.text.replies import answer_in_chat_reply, answer_in_reply
     from numfill.text.solutions import final_number, working
 
@@ -44,6 +49,14 @@ ODD_TEXTS = [
     "Between £1.2m and 3 2/5 bn, two-thirds of 1,50,000 at −4°C, 9/11, XII, 5ft 4in, ¾, 2 crore",
     r"So \boxed{1{,}312}. **The answer is:** $\frac{3}{4}$ <<2*3=6>> #### 7 Answer: **3½**",
 ]
+MARKED_UP = [
+    "# Up 5 Now\n\n1. It is **$4.2** bn [2](http://a.com/3 'b') `5` ~~6~~ &pound;7\n> 2) 8\\*\n",
+    "Sales ($000s)\n\n| a | 2023 |\n|---|--:|\n| b \\| c | (3,100) |\n",
+    "x   $5   6%\ny\t7\t8\n```\n9\n```",
+    "<table><caption>in £m</caption><tr><th colspan=2>a<td>$<td>5<td>)</table>",
+    "<p>7lb 8oz<sup>2</sup>",
+    "UPDATE 2-Here is a summary in 9 words: (Source 1) at half past six, FY24, 1 in 5",
+]
 
 
 def fuzz_quantities(data):
@@ -52,6 +65,18 @@ def fuzz_quantities(data):
         assert 0 <= quantity.start < quantity.end <= len(text)
     final_number(text), working(text), answer_in_reply(text, worked=False)
     answer_in_chat_reply(text, ["Up ", " Now"], worked=False)
+
+
+def fuzz_documents(data):
+    text = data.decode(errors="ignore")
+    with suppress(MarkupError):
+        for document in (read_document([text, text], "Up 5 Now"), read_headline(text)):
+            for quantity in (*document.quantities, *document.compounds):
+                place = document.place_of((quantity.start, quantity.end))
+                assert place is None or 0 <= place.start < place.end <= len(text)
+                assert compare(quantity, [*document.quantities, quantity][0]).reason
+        claims_in(document)
+        candidate_table(read_article(text), "Up ____% Each")
 
 
 def fuzz_calculations(data):
@@ -113,6 +138,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         fuzz, seeds = {
             "quantities": (fuzz_quantities, [*ODD_TEXTS, *(row.news[:200] for row in rows)]),
+            "documents": (fuzz_documents, [*ODD_TEXTS, *MARKED_UP]),
             "calculations": (fuzz_calculations, [row.calculation for row in rows]),
             "tables": (table_fuzzer(Path(folder, "table"), workbook), table_seeds(workbook)),
         }[target]

@@ -31,9 +31,9 @@ from numfill.models.devices import announce_device, device_of, require_device
 from numfill.models.family import to_device
 from numfill.models.loading import free_memory, load_family, load_model
 from numfill.models.packing.segments import Segment, packed_inputs, use_packed_attention
+from numfill.quantities.numerals import is_answer
 from numfill.recipe import InferStageSettings, VllmSettings
 from numfill.storage.json_files import read_records, write_json
-from numfill.text.numerals import is_answer
 from numfill.training.distributed.cluster_environment import ClusterEnvironment
 from numfill.training.distributed.launch import train_on_ranks
 from numfill.training.fine_tuning import fine_tune

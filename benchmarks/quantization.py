@@ -8,11 +8,11 @@ import json
 from pathlib import Path
 
 from numfill.corpora.records import Headline, Shortlist
+from numfill.encoders.quantizing import build_graph
+from numfill.encoders.session import Encoder
 from numfill.models.source import find_model
 from numfill.recipe import ModelSettings
-from numfill.reranking.encoder import Encoder
 from numfill.reranking.extracting import Extractor
-from numfill.reranking.quantizing import build_graph
 from numfill.reranking.reranker import Reranker
 from numfill.storage.json_files import read_records
 

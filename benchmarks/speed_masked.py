@@ -17,7 +17,9 @@ from speed_training import matrix_products, start_worker, step_result
 from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.readers import read_gold
 from numfill.corpora.records import Headline
+from numfill.grounding.features.table import table_of_row
 from numfill.grounding.ranker import Ranker
+from numfill.grounding.shortlisting import ranked_answers
 from numfill.models.encoding import open_encoder
 from numfill.models.source import find_model
 from numfill.runs.recipe_files import load_recipe
@@ -30,7 +32,10 @@ def time_masked_training(rows: list[Headline], rounds: int) -> tuple[dict[str, l
     recipe = load_recipe("cpu")
     source, batch = find_model(recipe.model), recipe.train.batch_size
     encoder = open_encoder(source, recipe.prompt)
-    shortlisted = [(row, Ranker().shortlist(row, recipe.shortlist.size).candidates) for row in rows]
+    ranked = (ranked_answers(Ranker().score_table(table_of_row(row))) for row in rows)
+    shortlisted = [
+        (row, each[: recipe.shortlist.size]) for row, each in zip(rows, ranked, strict=True)
+    ]
     encoded = encode_choices(shortlisted, 1, encoder).rows[: batch * (rounds + 1)]
     order = list(EpochSampler(len(encoded), batch, 0, steps_done=lambda: 0, pad_last_step=False))
 

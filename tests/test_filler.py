@@ -14,9 +14,9 @@ import torch
 from transformers import PreTrainedModel
 
 from numfill.filler import Filler, NumfillError
+from numfill.quantities.calculations import gives
 from numfill.runs.recipe_files import load_recipe
 from numfill.runs.runner import run_stages
-from numfill.text.calculations import gives
 from support.files import RUN, SAMPLE, edit_json, lines, load, save
 from support.models import MASKED_MODEL
 

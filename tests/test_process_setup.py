@@ -32,7 +32,7 @@ news, headline = "A fire hurt 14 people. Repairs cost $48,700, and the tow $9,00
     [
         "from numfill.filler import Filler; Filler().fill(news, headline)",
         "from numfill.cli.main import main; sys.argv[1:] = ['fetch', 'demo']; main()",
-        "from numfill.reranking.encoder import Encoder; Encoder(b'')",
+        "from numfill.encoders.session import Encoder; Encoder(b'')",
     ],
     ids=["Filler", "command", "encoder"],
 )

@@ -10,22 +10,24 @@ from numbers import Real
 from os import PathLike, fspath
 from typing import Any, Self
 
-from numfill.checking.checker import Checked, check_claims
-from numfill.checking.claims import claims_in
+from numfill.checking.claims import Claim, claims_in
+from numfill.checking.evidence import findings_for
+from numfill.checking.explanations import explain
+from numfill.checking.fixes import fix_for
+from numfill.checking.verdicts import judge
 from numfill.corpora.cells import SURROGATE
 from numfill.corpora.date_column import required_date
-from numfill.corpora.limits import refuse_oversized
-from numfill.corpora.questions import refuse_unanswerable
+from numfill.corpora.questions import read_question
 from numfill.corpora.readers import with_one_blank
-from numfill.corpora.records import BLANK, Headline, Span
+from numfill.corpora.records import BLANK, Span
+from numfill.documents import Document
 from numfill.errors import NumfillError
 from numfill.grounding.case import Case
+from numfill.grounding.mentions import Article
 from numfill.process_setup import switch_off_telemetry
 from numfill.runs.builtin import open_builtin
 from numfill.runs.export_folder import model_folder
-from numfill.runs.finished import open_finished_run
-from numfill.text.dates import DatedArticle, with_date
-from numfill.text.sentences import sentence_around
+from numfill.runs.opening import open_finished_run
 
 __all__ = ["Evidence", "Filled", "Filler", "NumfillError", "Verdict"]
 
@@ -33,17 +35,20 @@ __all__ = ["Evidence", "Filled", "Filler", "NumfillError", "Verdict"]
 # cannot learn this, since every training article holds its answer.
 _OFF_TOPIC_CONFIDENCE = 0.25
 _Date = str | datetime.date | None
-_Pair = tuple[str, str] | tuple[str, str, _Date]
+# One source, or several. Each is plain text, Markdown or HTML.
+_News = str | Sequence[str]
+_Pair = tuple[_News, str] | tuple[_News, str, _Date]
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """`text` is `news[start:end]`."""
+    """`text` is `news[start:end]`, or `news[source][start:end]` if the news is a list."""
 
     start: int
     end: int
     text: str
     sentence: str
+    source: int
 
 
 @dataclass(frozen=True)
@@ -68,13 +73,12 @@ class Verdict:
     supported: bool
     suggestion: str | None
     evidence: list[Evidence]
-    # These have defaults so that a program may still make a Verdict from the first four alone.
-    start: int = 0
-    end: int = 0
-    reason: str = ""
-    explanation: str = ""
-    confidence: float = 0.0
-    fixed_headline: str | None = None
+    start: int
+    end: int
+    reason: str
+    explanation: str
+    confidence: float
+    fixed_headline: str | None
 
 
 class Filler:
@@ -108,7 +112,7 @@ class Filler:
         """Free the model's memory. A later call loads it again."""
         self._model.close()
 
-    def fill(self, news: str, headline: str, date: _Date = None) -> Filled:
+    def fill(self, news: _News, headline: str, date: _Date = None) -> Filled:
         """The headline has one blank: three or more underscores. `date` wins over a dateline."""
         return self.fill_many([(news, headline, date)])[0]
 
@@ -117,15 +121,15 @@ class Filler:
 
         A pair may have its date as a third item. `date` is for those that do not.
         """
-        rows, articles = [], []
-        for index, (article, headline) in enumerate(_checked_pairs(pairs, date)):
-            articles.append(article)
-            rows.append(Headline(index, article.text, with_one_blank(headline, f"row {index}")))
-        cases = self._model.cases(rows, with_shortlists=self._model.has_shortlists)
-        return [self._filled(*each) for each in zip(cases, articles, strict=True)]
+        asked = list(_read_pairs(pairs, date, has_blank=True))
+        blanks = [(article, headline.text) for article, headline in asked]
+        cases = self._model.cases(blanks, with_shortlists=self._model.has_shortlists)
+        return [
+            self._filled(case, headline) for case, (_, headline) in zip(cases, asked, strict=True)
+        ]
 
     def check(
-        self, news: str, headline: str, date: _Date = None, *, threshold: float = 0.5
+        self, news: _News, headline: str, date: _Date = None, *, threshold: float = 0.5
     ) -> list[Verdict]:
         """One verdict for each quantity in a finished headline or summary.
 
@@ -139,54 +143,70 @@ class Filler:
         """Check pairs, which are as for `fill_many`. This is quicker than one at a time."""
         if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
             raise NumfillError(f"the threshold must be from 0 to 1, not {threshold!r:.40}")
-        asked = []
-        for index, (article, headline) in enumerate(_checked_pairs(pairs, date)):
-            if "___" in headline:
-                raise NumfillError(f"row {index}: a finished headline cannot hold a blank")
-            asked.append((headline, article, claims_in(headline)))
-
+        asked = [(*pair, claims_in(pair[1])) for pair in _read_pairs(pairs, date, has_blank=False)]
         # Drafts of one headline often differ only in their number, and then share a blank.
-        blanks = dict.fromkeys(
-            (article.text, claim.masked_sentence)
-            for _, article, claims in asked
+        blanks = {
+            (article.document.text, claim.masked_sentence): (article, claim.masked_sentence)
+            for article, _, claims in asked
             for claim in claims
-        )
-        rows = [Headline(index, *blank) for index, blank in enumerate(blanks)]
+        }
         # Support is judged among candidates, so even a run that fills without them needs them here.
-        cases = dict(zip(blanks, self._model.cases(rows, with_shortlists=True), strict=True))
+        scored = self._model.cases(list(blanks.values()), with_shortlists=True)
+        cases = dict(zip(blanks, scored, strict=True))
+        return [
+            self._verdicts(
+                article.document,
+                headline,
+                [(claim, cases[article.document.text, claim.masked_sentence]) for claim in claims],
+                threshold,
+            )
+            for article, headline, claims in asked
+        ]
+
+    def _filled(self, case: Case, headline: Document) -> Filled:
+        best = self._model.chooser.predict(case)
+        filled = headline.sources[0].replace(BLANK, best.answer or BLANK)
+        evidence = _evidence(case.article.document, best.evidence)
+        confidence = min(best.confidence, _OFF_TOPIC_CONFIDENCE if case.is_off_topic else 1.0)
+        return Filled(best.answer, filled, best.calculation, evidence, confidence)
+
+    def _verdicts(
+        self,
+        article: Document,
+        headline: Document,
+        claims: list[tuple[Claim, Case]],
+        threshold: float,
+    ) -> list[Verdict]:
+        chooser, judged = self._model.chooser, []
+        for claim, case in claims:
+            if judgement := judge(claim, *findings_for(claim, case, chooser), threshold):
+                fix = fix_for(claim, judgement, headline, chooser.likeliest_answers(case))
+                judged.append((claim, judgement, fix))
+
+        fixed_headline = headline.edited(fix.edit for *_, fix in judged if fix.edit)
         verdicts = []
-        for headline, article, claims in asked:
-            with_cases = [(claim, cases[article.text, claim.masked_sentence]) for claim in claims]
-            checked = check_claims(headline, with_cases, self._model.chooser, threshold)
-            verdicts.append([_verdict(each, headline, article) for each in checked])
+        for claim, judgement, fix in judged:
+            start, end = headline.source_span(claim.span)
+            is_supported, shown = judgement.is_supported, judgement.rival or judgement.agreement
+            verdicts.append(
+                Verdict(
+                    headline.sources[0][start:end],
+                    is_supported,
+                    fix.suggestion,
+                    _evidence(article, shown.evidence if shown else []),
+                    start,
+                    end,
+                    judgement.reason,
+                    explain(claim, judgement, article),
+                    round(judgement.support if is_supported else 1 - judgement.support, 4),
+                    fixed_headline if fix.edit else None,
+                )
+            )
         return verdicts
 
-    def _filled(self, case: Case, article: DatedArticle) -> Filled:
-        best = self._model.chooser.predict(case)
-        headline = case.row.masked_headline.replace(BLANK, best.answer or BLANK)
-        evidence = _evidence(article, best.evidence)
-        confidence = min(best.confidence, _OFF_TOPIC_CONFIDENCE if case.is_off_topic else 1.0)
-        return Filled(best.answer, headline, best.calculation, evidence, confidence)
 
-
-def _verdict(checked: Checked, headline: str, article: DatedArticle) -> Verdict:
-    start, end = checked.span
-    return Verdict(
-        headline[start:end],
-        checked.supported,
-        checked.suggestion,
-        _evidence(article, checked.evidence),
-        start,
-        end,
-        checked.reason,
-        checked.explanation,
-        checked.confidence,
-        checked.fixed_headline,
-    )
-
-
-def _checked_pairs(pairs: Any, date: object) -> Iterator[tuple[DatedArticle, str]]:
-    """Each article, with its date written in, and its headline. A caller may pass anything."""
+def _read_pairs(pairs: Any, date: object, *, has_blank: bool) -> Iterator[tuple[Article, Document]]:
+    """Each article and its headline, read once. A caller may pass anything."""
     if isinstance(pairs, str | bytes | Mapping) or not isinstance(pairs, Iterable):
         raise NumfillError(f"expected a list of (article, headline) pairs, not {pairs!r:.40}")
     common_date = required_date(date, "date")
@@ -199,23 +219,32 @@ def _checked_pairs(pairs: Any, date: object) -> Iterator[tuple[DatedArticle, str
         if len(items) not in (2, 3):
             raise NumfillError(f"{location}: expected (article, headline), not {pair!r:.40}")
         news, headline, own_date = items[0], items[1], items[2] if len(items) == 3 else None
-        for name, text in {"article": news, "headline": headline}.items():
+        sources = list(news) if isinstance(news, list | tuple) else [news]
+        for name, text in [*(("article", source) for source in sources), ("headline", headline)]:
             if not isinstance(text, str):
                 raise NumfillError(f"{location}: the {name} must be text, not {text!r:.40}")
             if SURROGATE.search(text):
                 raise NumfillError(f"{location}: the {name} holds half of a Unicode character")
-            refuse_oversized(name, [text], location)
-        if not news.strip():
-            raise NumfillError(f"{location}: the article is empty")
-        refuse_unanswerable(news, headline, location)
-        yield with_date(news, required_date(own_date, location) or common_date), headline
+        if has_blank:
+            headline = with_one_blank(headline, location)
+        elif "___" in headline:
+            raise NumfillError(f"{location}: a finished headline cannot hold a blank")
+        its_date = required_date(own_date, location) or common_date
+        document, its_headline = read_question(sources, headline, its_date, location)
+        yield Article(document), its_headline
 
 
-def _evidence(article: DatedArticle, spans: Sequence[Span]) -> list[Evidence]:
+def _evidence(article: Document, spans: Sequence[Span]) -> list[Evidence]:
     """A date that the user gave is not in the user's article, so it is no evidence."""
-    text, shift = article.text, article.shift
-    return [
-        Evidence(start - shift, end - shift, text[start:end], sentence_around(text, start))
-        for start, end in spans
-        if start >= article.body_start
-    ]
+    found = []
+    for span in spans:
+        if place := article.place_of(span):
+            sentence = article.place_of(article.sentence_at(span[0])) or place
+            # A column's label is written far from the cell whose sentence repeats it.
+            is_around = sentence.start <= place.start and place.end <= sentence.end
+            text, around = (
+                article.written_at(place),
+                article.written_at(sentence if is_around else place),
+            )
+            found.append(Evidence(place.start, place.end, text, around, place.source))
+    return found

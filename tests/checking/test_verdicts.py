@@ -16,7 +16,7 @@ The state seized Rs 40 lakh. | State Seizes Rs 4 Million | stated
 The state seized Rs 40 lakh. | State Seizes Rs 40 Crore | scale
 He fell 12 metres from the roof. | Man Falls 12m From Roof | stated
 She lost the 400 meters in Oslo. | Champion Loses 400M | stated
-Stamps now cost 85p. | Stamps Now Cost £0.85 | stated
+Stamps now cost 85p. | Stamps Now Cost £0.85 | derived
 Some 48,900 fans came. | 49,000 Fans Come | rounded
 Some 48,900 fans came. | 50K Fans Come | rounded
 Some 48,900 fans came. | 48K Fans Come | rounded
@@ -87,11 +87,28 @@ She was jailed for 30 months. | Woman Jailed for 3 Years | absent
 The index rose to 9,950. | Index Crosses 10,000 | bound
 Congress approved a $59.7 billion bill. | Congress Passes $60bn Bill | rounded
 Congress approved a $90 billion bill. | Congress Passes $60bn Bill | absent
-Eight out of 10 vets agree. | 8% of Vets Agree | absent
+Eight out of 10 vets agree. | 8% of Vets Agree | unit
 Inflation fell from 3.9% to 3.2%. | Inflation Falls to 3.9% | misplaced
 The clerk was robbed. | Robbers hit shop at Seven Dials | name
 The virus is spreading. | COVID-19 Spreads | name
 The shop never shuts. | Shop Opens 24/7 | name
+The fare rose by 30 cents. | Fare Rises $30 | unit
+It was fined 4 million Danish kroner. | Firm Fined SEK 4M | unit
+It was fined 4 million Danish kroner. | Firm Fined DKK 4M | stated
+The shop shuts at 21:15. | Shop Shuts at 9:15pm | stated
+The shop shuts at a quarter to ten at night. | Shop Shuts at 9:15pm | absent
+The baby weighed 6 pounds, 4 ounces. | Baby Weighs 6.25lb | stated
+The race took 3 hours and 40 minutes. | Race Takes 40 Minutes | absent
+The mill closed in 1974. | Mill Closed in the '70s | rounded
+It broke even in fiscal 2031. | It Broke Even in FY31 | stated
+Sales grew from $40 million to $50 million. | Sales Up 25% | derived
+Sales grew from $40 million to $50 million. | Sales Up 35% | absent
+The rate rose from 3% to 5%. | Rate Up 2 Percentage Points | derived
+A third of the 900 staff will go. | 300 Staff to Go | derived
+Three friends will split a $900 prize. | Friends Get $300 Each | derived
+Sales doubled last year. | Sales Up 100% | derived
+It paid €15m for the land and $8m for the mill. | It Paid $23m for Land and Mill | absent
+It paid $15m for the land and $8m for the mill. | It Paid $23m for Land and Mill | derived
 Debris from Flight 370 was found. | Flight 370 Debris Found | name
 Debris from Flight 370 was found. | Flight 307 Debris Found | absent
 """
@@ -133,6 +150,10 @@ Some 4,900 fans came. | More Than 5,000 Fans Come | Nearly 5,000 Fans Come
 Some 30% of pupils skip lunch. | Half of Pupils Skip Lunch | 30% of Pupils Skip Lunch
 The fire hurt 4 people and cost $2 million. | Fire Hurts 9, Costs $3M | Fire Hurts 4, Costs $2M
 The economy shrank 0.4%. | Growth at -4% | Growth at -0.4%
+The fee is €40. | Fee Is **$40** | Fee Is **€40**
+The yacht costs $2.4 million. | <b>Yacht Costs $500</b>K | <b>Yacht Costs $2.4M</b>
+The firm cut 25 jobs. | UPDATE 3-Firm cuts 52 jobs | UPDATE 3-Firm cuts 25 jobs
+The cod weighed 8lb 3oz. | Cod Weighs 8lb 9oz | Cod Weighs 8lb 3oz
 Oil closed at $101. | Oil Falls Below $100 |
 The yacht costs $2.4 million. | Yacht Costs $500K | Yacht Costs $2.4M
 Some 75% of couples stay wed. | 3 in 5 Couples Stay Wed | 3 in 4 Couples Stay Wed
@@ -224,8 +245,10 @@ def test_the_threshold_moves_only_numbers_that_the_article_holds(filler):
         passes(14, 50)
 
 
-def test_the_reference_cases(filler, shared):
-    cases = lines(shared.parent / "cases" / "check.jsonl")
+@pytest.mark.parametrize(("name", "misses"), [("check", 0), ("written_check", 4)])
+def test_the_reference_cases(filler, shared, name, misses):
+    cases = lines(shared.parent / "cases" / f"{name}.jsonl")
     verdicts = filler.check_many((case["news"], case["headline"]) for case in cases)
     found = ["supported" if all(v.supported for v in each) else "flagged" for each in verdicts]
-    assert found == [case["expect"] for case in cases]
+    wrong = [case for case, each in zip(cases, found, strict=True) if each != case["expect"]]
+    assert len(wrong) <= misses, wrong

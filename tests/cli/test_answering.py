@@ -143,16 +143,49 @@ def test_an_article_comes_from_its_file_and_never_from_the_files_name(numfill):
     command = ["predict", "--ranker-only", "--headline", "Repairs to Cost £____"]
     from_file = [*command, "--news-file", "story 7.txt", "--encoding=cp1252"]
     assert numfill(*from_file).rows == numfill(*command, "--news", NEWS).rows
-    Path("story.html").write_text(f"<h1>{NEWS}</h1>")
+    Path("story.docx").write_text(NEWS)
     for arguments, cause in [
         ([*command, "--news", "story 7.txt"], "use --news-file"),
         ([*command, "--news", "https://example.org/repairs-cost-7"], "Give its text"),
-        ([*command, "--news-file", "story.html"], "as plain text"),
-        ([*from_file, "--news-file", "story 7.txt"], "one --news or --news-file"),
+        ([*command, "--news-file", "story.docx"], "as text, Markdown or HTML"),
+        ([*from_file, "--news", NEWS], "--news or --news-file"),
         ([*from_file, "--output", "story 7.txt"], "the file to be read"),
         (["check", "--news", NEWS, "--headline", "story 7.txt"], "this is a file"),
     ]:
         assert cause in numfill(*arguments, code=2).err
+
+
+SOURCES = ["  The ferry is *old*.", "<p>A fire on it hurt <b>14</b> people.</p>"]
+
+
+def test_several_sources_come_as_files_or_as_a_list(numfill):
+    files = [f"--news-file={name}" for name in ("a.md", "b.html")]
+    for name, source in zip(("a.md", "b.html"), SOURCES, strict=True):
+        Path(name).write_text(source)
+    check, headline = ["check", "--ranker-only"], " Ferry Fire Hurts **14**"
+    (verdict,) = numfill(*check, *files, "--headline", headline).rows
+    (evidence,) = verdict["evidence"]
+    assert (evidence["source"], SOURCES[1][evidence["start"] : evidence["end"]]) == (1, "14")
+    assert headline[verdict["start"] : verdict["end"]] == "14"
+    rows = save("rows.json", [{"news": SOURCES, "headline": headline}])
+    assert numfill(*check, rows).rows == [verdict]
+    assert '<mark class="evidence">14</mark>' in numfill(*check, rows, "--format=html").out
+
+
+@pytest.mark.parametrize(
+    ("news", "cause"),
+    [
+        ([], "must be text"),
+        ([NEWS, " "], "source 1 of the article (`news`) is missing or empty"),
+        ([NEWS, {"text": NEWS}], "must be text"),
+        ("<script>let a = 5;</script>", "the article is just"),
+        ("> " * 50 + NEWS, "the article has markup that is nested deeper than the limit of 40"),
+    ],
+)
+def test_a_bad_source_makes_a_bad_row(numfill, news, cause):
+    rows = save("rows.json", [{"news": news, "headline": "Ferry Fire Hurts 14"}])
+    error = numfill("check", "--ranker-only", rows, code=2).err
+    assert "rows.json, row 1: " in error and cause in error
 
 
 SIGNALLED_WHILE_WRITING = """

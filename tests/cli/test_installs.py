@@ -1,8 +1,6 @@
 """The command as users get it: from make, a wheel or git."""
 
 import json
-import os
-import site
 import subprocess
 import sys
 import sysconfig
@@ -55,21 +53,27 @@ def test_make_passes_settings_as_text(tmp_path):
     assert (folder / "prepare" / "manifest.json").is_file()
 
 
-def install(requirement, folder):
-    """Into a new environment that borrows this one's dependencies, but not its numfill."""
+@pytest.fixture(scope="module")
+def install(tmp_path_factory):
+    """Into an environment that starts empty, so it has only the dependencies that numfill names."""
+    folder = tmp_path_factory.mktemp("env")
     venv.create(folder)
-    python = folder / "bin" / "python"
-    call(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", requirement)
-    (packages,) = folder.glob("lib/*/site-packages")
-    (packages / "borrowed.pth").write_text(os.linesep.join(site.getsitepackages()))
-    assert str(folder) in call(python, "-c", "import numfill; print(numfill.__file__)").stdout
-    return folder / "bin" / "numfill"
+    pip = [sys.executable, "-m", "pip", "--python", folder / "bin" / "python"]
+
+    def installed(requirement):
+        call(*pip, "uninstall", "--yes", "numfill")
+        call(*pip, "install", "--no-compile", "--constraint", ROOT / "constraints.txt", requirement)
+        return folder / "bin" / "numfill"
+
+    return installed
 
 
 @pytest.mark.slow
-def test_a_wheel_answers_and_runs_the_real_demo_outside_the_checkout(tmp_path, builtin_cache):
+def test_a_wheel_answers_and_runs_the_real_demo_outside_the_checkout(
+    tmp_path, install, builtin_cache
+):
     call(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT)
-    command = install(next(tmp_path.glob("*.whl")), tmp_path / "env")
+    command = install(next(tmp_path.glob("*.whl")))
     assert json.loads(call(command, "predict", *ONE_HEADLINE).stdout)["answer"] == "61"
     printed = call(command, "run", "demo").stdout
     assert "accuracy: " in printed
@@ -78,8 +82,8 @@ def test_a_wheel_answers_and_runs_the_real_demo_outside_the_checkout(tmp_path, b
 
 
 @pytest.mark.slow
-def test_a_git_install_answers_and_runs_the_demo_elsewhere(tmp_path, quick, builtin_cache):
-    command = install(f"git+{ROOT.as_uri()}", tmp_path / "env")
+def test_a_git_install_answers_and_runs_the_demo_elsewhere(install, quick, builtin_cache):
+    command = install(f"git+{ROOT.as_uri()}")
     assert json.loads(call(command, "predict", *ONE_HEADLINE).stdout)["answer"] == "61"
     assert "submission: " in call(command, "run", *quick).stdout
 

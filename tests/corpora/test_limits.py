@@ -3,8 +3,9 @@ from pathlib import Path
 import pytest
 
 from numfill.corpora.limits import LIMITS
-from numfill.grounding.versions import FeatureSet
-from numfill.qnli.quantity.same_wording import settle_by_quantities
+from numfill.corpora.records import Pair
+from numfill.qnli.quantity.analysis import AnalysedPair
+from support.candidates import candidates
 from support.files import ROOT, headline, save
 
 PAIR = {"premise": "A", "hypothesis": "B"}
@@ -30,8 +31,10 @@ def test_a_text_is_read_up_to_its_limit_and_refused_past_it(numfill, kind):
 
 
 def test_odd_letters_and_huge_numbers_within_the_limits_do_no_harm(recwarn):
-    assert settle_by_quantities("le\u017fs than 5", "le\u017fs than 6")[0] == "contradiction"
-    assert FeatureSet.latest().table("It cost 5, or " + "9" * 39 + " million.", "____").candidates
+    assert (
+        AnalysedPair(Pair(0, "le\u017fs than 5", "le\u017fs than 6")).settled[0] == "contradiction"
+    )
+    assert candidates("It cost 5, or " + "9" * 39 + " million.", "____")
     assert not recwarn
 
 

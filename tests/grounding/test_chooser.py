@@ -4,6 +4,7 @@ import pytest
 from numfill.corpora.records import Candidate, Headline, Reply
 from numfill.grounding.case import Case
 from numfill.grounding.chooser import MODES, Chooser, fit_chooser
+from numfill.grounding.mentions import read_article
 from numfill.report.calibration import score_confidence
 
 START = Chooser("grounded")
@@ -20,7 +21,12 @@ def cases(count, *, ranker_knows, reply="7"):
         pairs = zip(("10", "20"), ranked, strict=True)
         candidates = [Candidate(a, f"Copy({a})", [], "copy", score) for a, score in pairs]
         replied = answer if reply == "right" else reply
-        yield Case(row, Reply(number, replied, replied, -9.0, list(scored)), candidates)
+        yield Case(
+            row,
+            read_article(row.news),
+            Reply(number, replied, replied, -9.0, list(scored)),
+            candidates,
+        )
 
 
 @pytest.mark.parametrize("ranker_knows", [True, False])
@@ -42,8 +48,17 @@ def test_auto_keeps_a_model_that_needs_no_help():
 def test_the_reply_is_a_candidate_and_says_when_it_has_no_derivation():
     row = Headline(0, "It has 10 cows.", "____ Cows")
     unlikely = [Candidate("10", "Copy(10)", [(7, 9)], "copy", -3.0)]
-    made = Chooser("grounded").predict(Case(row, Reply(0, "77", "77", -0.01, [-30.0]), unlikely))
+    made = Chooser("grounded").predict(
+        Case(row, read_article(row.news), Reply(0, "77", "77", -0.01, [-30.0]), unlikely)
+    )
     assert (made.answer, made.calculation, made.evidence) == ("77", None, [])
+
+
+def test_digits_in_the_wrong_unit_are_never_trusted():
+    row = Headline(0, "It cost $10.", "It Cost £____")
+    sure = [Candidate("10", None, [(9, 11)], "off_unit", 0.0)]
+    made = START.predict(Case(row, read_article(row.news), Reply(0, "", "10"), sure))
+    assert (made.answer, made.calculation, made.confidence) == ("10", None, 0.25)
 
 
 def test_calibration_error():

@@ -5,12 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from numfill.grounding.versions import FeatureSet
-from numfill.text.calculations import gives
-
-
-def candidates(news, headline, version=2):
-    return FeatureSet(version).table(news, headline).candidates
+from numfill.quantities.calculations import gives
+from support.candidates import candidates, table
 
 
 @pytest.mark.parametrize(
@@ -87,12 +83,12 @@ def test_a_number_in_another_unit_is_not_a_copy():
     kinds = {
         each.answer: each.kind for each in candidates("It took 18 months.", "A ____-Year Wait")
     }
-    assert (kinds["18"], kinds["1.5"]) == ("off_unit", "converted")
+    assert ("18" in kinds, kinds["1.5"]) == (False, "converted")
 
 
 def test_the_ranker_sees_no_difference_between_cases_or_styles():
     news = "(Oct 7, 2014) Acme cut 640,000 jobs, or 9%, to save $2.5 million."
-    table = FeatureSet.latest().table(news, "Acme Cuts Jobs to Save $____M")
+    made = table(news, "Acme Cuts Jobs to Save $____M")
     for other in [
         (news, "acme cuts jobs to save $____m"),
         (news, "Acme cuts jobs to save $____M"),
@@ -101,15 +97,7 @@ def test_the_ranker_sees_no_difference_between_cases_or_styles():
             "Acme cuts jobs to save £____m",
         ),
     ]:
-        assert np.array_equal(
-            FeatureSet.latest().table(*other).features, table.features, equal_nan=True
-        )
-
-
-def test_version_1_keeps_even_its_mistakes():
-    row = ("A fifth of adults smoke.", "____% of Adults Smoke")
-    assert "20" not in {each.answer for each in candidates(*row, version=1)}
-    assert "20" in {each.answer for each in candidates(*row)}
+        assert np.array_equal(table(*other).features, made.features, equal_nan=True)
 
 
 PIECES = (
@@ -125,6 +113,6 @@ texts = st.lists(
 
 @given(texts, texts, texts)
 def test_in_any_text_each_calculation_gives_its_answer(news, before, after):
-    table = FeatureSet.latest().table(f"It was {news}", f"{before}____{after}")
-    for found in table.candidates:
+    made = table(f"It was {news}", f"{before}____{after}")
+    for found in made.candidates:
         assert found.calculation is None or gives(found.calculation, found.answer)

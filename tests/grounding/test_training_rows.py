@@ -8,13 +8,13 @@ from numfill.corpora.records import Headline
 from numfill.grounding.training_rows.practice import practice_rows
 from numfill.grounding.training_rows.restyled import restyled
 from numfill.grounding.training_rows.second_numbers import with_second_numbers
-from numfill.grounding.versions import FeatureSet
+from support.candidates import candidates
 from support.files import SAMPLE
 
 
 def answers_of(row):
-    candidates = FeatureSet().table(row.news, row.masked_headline).candidates
-    return {candidate.answer for candidate in candidates if candidate.calculation}
+    listed = candidates(row.news, row.masked_headline)
+    return {candidate.answer for candidate in listed if candidate.calculation}
 
 
 @pytest.mark.parametrize(
@@ -92,4 +92,15 @@ def test_practice_rows_cover_the_rare_kinds_and_can_be_answered():
     row = Headline(0, news, "____% of Voters Stay Home", answer="20")
     made = [made for seed in range(12) for made in practice_rows(row, seed)]
     assert {each.answer for each in made} == {"4-1", "14", "20", "1", "5", "-9", "18"}
+    assert all(each.answer in answers_of(each) for each in made)
+
+
+def test_practice_rows_convert_and_work_out_changes_parts_and_shares():
+    news = (
+        "The bus fare is now 50 cents in town. Town sales rose from $40 to $50 last week. "
+        "The jobless rate fell from 7% to 5% there. A third of the 900 workers left. "
+        "Three friends split $1,200."
+    )
+    made = [made for seed in range(12) for made in practice_rows(Headline(0, news, "____"), seed)]
+    assert {each.answer for each in made} >= {"0.50", "25", "2", "300", "400"}
     assert all(each.answer in answers_of(each) for each in made)

@@ -14,7 +14,7 @@ from numfill.inference import in_process
 from numfill.inference.engines.packed import PackedEngine
 from numfill.inference.predictor import Predictor
 from numfill.inference.settings import InferenceSettings
-from numfill.runs.finished import open_finished_run
+from numfill.runs.opening import open_finished_run
 from numfill.runs.recipe_files import load_recipe
 from support.files import RUN, headline, lines, manifest, save
 from support.models import source_of

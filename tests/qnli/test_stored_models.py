@@ -1,13 +1,12 @@
-"""A stored model is opened by the code of the feature version that it names."""
+"""A stored model is opened whatever its format."""
 
 from pathlib import Path
 
 import pytest
 
 from numfill.corpora.records import Pair
-from numfill.errors import NumfillError
-from numfill.qnli.stored_models import load_model
-from support.files import edit_json, load, save
+from numfill.runs.qnli_runs import load_model
+from support.files import edit_json
 from support.pairs import stress_files, stress_pairs
 
 FOLDER = Path("runs/qnli/train")
@@ -20,16 +19,9 @@ def trained(request, numfill, tiny_nli):
     numfill("qnli", "train", *stress_files(), *settings)
 
 
-def test_a_model_that_names_no_version_gets_the_first(trained):
+@pytest.mark.parametrize("older", [{"format": 1}, {"format": 2, "features": 1}])
+def test_a_model_of_an_earlier_format_decides_alike(trained, older):
     pairs = [Pair(0, **row) for row in stress_pairs(4, seed=5)]
     decisions = list(load_model(FOLDER).decide(pairs))
-    stored = load(MODEL)
-    assert stored.pop("features") == 1
-    save(MODEL, stored | {"format": 1})
+    edit_json(MODEL, **older)
     assert list(load_model(FOLDER).decide(pairs)) == decisions
-
-
-def test_an_unknown_feature_version_is_refused(trained):
-    edit_json(MODEL, features=99)
-    with pytest.raises(NumfillError, match=r"model\.json: .* needs version 99 .* Upgrade numfill"):
-        load_model(FOLDER)

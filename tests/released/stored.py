@@ -82,10 +82,12 @@ def assert_predicts_as_released(numfill, folder, name):
     # make_format1.py imports this module with the release's code, which lacks these.
     from numfill.corpora.formats.data_file import DataFile
     from numfill.corpora.readers import read_headlines
-    from numfill.runs.finished import open_finished_run
+    from numfill.grounding.mentions import read_row
+    from numfill.runs.opening import open_finished_run
 
     rows = read_headlines(DataFile(Path("inputs/blanked.json")))
-    cases = open_finished_run(Path(folder)).cases(rows, with_shortlists=name == "grounded")
+    blanks = list(map(read_row, rows))
+    cases = open_finished_run(Path(folder)).cases(blanks, with_shortlists=name == "grounded")
     printed = numfill("predict", folder, "inputs/blanked.json").rows
     for case, row, released in zip(cases, printed, answers(name)["predict"], strict=True):
         if case.reply.answer:

@@ -8,6 +8,7 @@ import pytest
 
 from numfill.filler import Filler
 from numfill.runs.manifest import fingerprint_of, hash_outputs
+from numfill.storage import formats
 from released.stored import (
     FORMAT1,
     answers,
@@ -161,20 +162,27 @@ def test_a_new_run_reads_its_data_anew_but_takes_its_model_from_a_stored_sibling
     assert stored_stages(run.with_name("new")) == stored_stages(run) - ANSWERING
 
 
-def candidates_version(run):
-    return load(run / "shortlist/ranker.json").get("candidates_version", 1)
+def ranker_format(run):
+    return load(run / "shortlist/ranker.json")["format"]
 
 
 def test_a_stored_run_keeps_its_ranker_and_a_new_run_beside_it_gets_todays(numfill):
     run = restore("grounded")
     shutil.rmtree(run / "postprocess")
     assert "made by an earlier numfill" in numfill("run", "recipes/grounded.yaml").err
-    assert (
-        candidates_version(run) == load(run / "postprocess/chooser.json")["candidates_version"] == 1
-    )
+    assert ranker_format(run) == 1
     ran = numfill("shortlist", "recipes/grounded.yaml", "run_dir=runs/new").ran
     assert ran == ["prepare", "shortlist"]
-    assert candidates_version(run.with_name("new")) == 2
+    assert ranker_format(run.with_name("new")) == formats.RANKER.version
+
+
+def test_other_rows_to_answer_keep_the_ranker_and_the_model_that_was_trained_on_its_lists(numfill):
+    run = restore("grounded")
+    before = contents(run / "train")
+    other = save("other.json", load("inputs/test.json")[:2])
+    ran = numfill("run", "recipes/grounded.yaml", f"data.test={other}").ran
+    assert ran == ["prepare", "shortlist", "infer", "postprocess", "evaluate", "submit"]
+    assert (ranker_format(run), contents(run / "train")) == (1, before)
 
 
 @pytest.mark.parametrize("overrides", [[], ["shortlist.restyled_share=0.5"]])
@@ -183,7 +191,7 @@ def test_a_stored_ranker_is_renewed_on_request(numfill, overrides):
     if not overrides:
         shutil.rmtree(run / "shortlist")
     assert numfill("shortlist", "recipes/grounded.yaml", *overrides).ran == ["shortlist"]
-    assert candidates_version(run) == 2
+    assert ranker_format(run) == formats.RANKER.version
 
 
 def test_compare_gives_the_same_result(numfill):

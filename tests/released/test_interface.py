@@ -10,6 +10,7 @@ import typer
 from numfill import filler
 from numfill.cli.main import build_app
 from numfill.qnli.quantity.solver import WordProblem
+from numfill.qnli.quantity.statements import Statement
 from numfill.qnli.settings import QnliRecipe
 from numfill.runs.validating import recipe_keys
 from numfill.slurm.site import Site
@@ -47,5 +48,5 @@ def test_no_released_name_is_gone():
 
 def test_a_stored_solver_still_gets_the_features_of_format_1():
     premise = "Ann had 12 pears, found 6 more and gave Bo 3 pears. Each bag holds 5."
-    puzzle = WordProblem.of(premise, "Ann now has 15 pears left in total.")
+    puzzle = WordProblem.of(Statement(premise), Statement("Ann now has 15 pears left in total."))
     assert zlib.crc32(json.dumps(puzzle.features, sort_keys=True).encode()) == 2075222633

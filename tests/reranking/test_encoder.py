@@ -8,11 +8,11 @@ import torch
 import transformers
 
 from numfill.corpora.records import Headline
+from numfill.encoders.quantizing import build_graph, quantized_encoder
+from numfill.encoders.session import Encoder
 from numfill.errors import NumfillError
-from numfill.grounding.ranker import Ranker
-from numfill.reranking.encoder import Encoder
-from numfill.reranking.quantizing import build_graph, quantized_encoder
 from numfill.storage.cache import cache_dir
+from support.candidates import shortlist as shortlist_for
 from support.models import MASKED_MODEL, source_of
 
 ROW = Headline(
@@ -20,9 +20,13 @@ ROW = Headline(
 )
 
 
+def inputs_of(passage):
+    return passage.ids, passage.mask_index, passage.headline_length
+
+
 @pytest.fixture(scope="module")
 def passage(writer):
-    return writer.passage(ROW, Ranker().shortlist(ROW, 8))
+    return writer.passage(ROW, shortlist_for(ROW, 8))
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +39,9 @@ def expected(passage):
 
 
 def test_the_graph_computes_what_transformers_does(passage, expected):
-    reading = Encoder(build_graph(source_of(MASKED_MODEL), quantized=False)).read(passage)
+    reading = Encoder(build_graph(source_of(MASKED_MODEL), quantized=False)).read(
+        *inputs_of(passage)
+    )
     mask, attention = passage.mask_index, torch.cat(expected.attentions, dim=1)[0]
     to_headline = attention[:, :, 1 : passage.headline_length - 1].sum(2)
     np.testing.assert_allclose(
@@ -48,7 +54,9 @@ def test_the_graph_computes_what_transformers_does(passage, expected):
 
 
 def test_int8_stays_close_to_the_original(passage, expected):
-    reading = Encoder(build_graph(source_of(MASKED_MODEL), quantized=True)).read(passage)
+    reading = Encoder(build_graph(source_of(MASKED_MODEL), quantized=True)).read(
+        *inputs_of(passage)
+    )
     original = expected.logits[0, passage.mask_index].log_softmax(0).numpy()
     assert reading.log_probs.argmax() == original.argmax()
     assert np.exp(original) @ (original - reading.log_probs) < 0.05  # The KL divergence.
@@ -59,10 +67,10 @@ def test_the_cached_form_needs_no_original_and_a_killed_draft_is_cleared(tiny_ma
     identity, draft = source.identity(), cache_dir() / "int8" / ".half.draft"
     draft.parent.mkdir(parents=True)
     draft.write_text("left by a kill")
-    first = quantized_encoder(identity, lambda: source).read(passage)
+    first = quantized_encoder(identity, lambda: source).read(*inputs_of(passage))
     assert not draft.exists()
     shutil.rmtree("model")
-    again = quantized_encoder(identity, lambda: source).read(passage)
+    again = quantized_encoder(identity, lambda: source).read(*inputs_of(passage))
     np.testing.assert_array_equal(first.log_probs, again.log_probs)
 
     (cached,) = draft.parent.glob("*.onnx")

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from numfill.corpora.records import Headline
-from numfill.grounding.ranker import Ranker
+from support.candidates import shortlist as shortlist_for
 
 FILLER = "Nothing else of note took place in the town that day. " * 20
 
@@ -10,7 +10,7 @@ FILLER = "Nothing else of note took place in the town that day. " * 20
 def read(writer, news, headline):
     """The passage, and the text of each mention that the model can see, by its calculation."""
     row = Headline(0, news, headline)
-    shortlist = Ranker().shortlist(row, 8)
+    shortlist = shortlist_for(row, 8)
     passage = writer.passage(row, shortlist)
     texts = {
         derivation.calculation: [
@@ -37,7 +37,7 @@ def test_a_date_that_is_evidence_is_found_in_the_dateline(writer):
 
 def test_two_mentions_of_one_number_stay_apart(writer):
     row = Headline(0, "He faces three charges. He shot three burglars.", "He Shot ____ Burglars")
-    shortlist = Ranker().shortlist(row, 8)
+    shortlist = shortlist_for(row, 8)
     starts = {d.evidence[0][0] for d in shortlist.derivations if d.calculation == "Trans(three)"}
     assert starts == {9, 32}
 

@@ -14,6 +14,7 @@ import pytest
 from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.readers import read_gold
 from numfill.filler import Filler
+from numfill.grounding.mentions import read_row
 from numfill.runs.builtin import BUILTIN_FILE, open_builtin, pack_builtin
 from support.files import ROOT, RUN, SAMPLE, lines, save
 
@@ -57,13 +58,16 @@ def test_each_row_is_answered_alone(builtin_cache):
         assert filler.fill_many(pairs) == [filler.fill(*pair) for pair in pairs]
 
 
-def test_it_fills_the_cases_from_other_newsrooms(builtin_cache, shared):
-    cases = lines(shared.parent / "cases" / "fill.jsonl")
+@pytest.mark.parametrize(("name", "misses"), [("fill", 0), ("written_fill", 2)])
+def test_it_fills_the_reference_cases(builtin_cache, shared, name, misses):
+    cases = lines(shared.parent / "cases" / f"{name}.jsonl")
     filled = Filler().fill_many((case["news"], case["headline"]) for case in cases)
     wrong = [
-        case for case, each in zip(cases, filled, strict=True) if each.answer != case["expect"]
+        case
+        for case, each in zip(cases, filled, strict=True)
+        if each.answer not in (case["expect"] if name == "written_fill" else [case["expect"]])
     ]
-    assert len(wrong) <= 2, wrong
+    assert len(wrong) <= misses, wrong
 
 
 def test_it_beats_its_ranker_on_rows_that_it_was_not_fitted_on(numfill, builtin_cache, shared):
@@ -108,7 +112,9 @@ def test_a_packed_run_answers_as_the_run_does(numfill, tiny_masked, tmp_path):
     numfill("postprocess", "quick", f"model.name={tiny_masked}", *data, f"run_dir={RUN}")
     pack_builtin(RUN, tmp_path / "model.zip")
     model = open_builtin(file=tmp_path / "model.zip")
-    cases = model.cases(read_gold(DataFile(SAMPLE / "eval.json")), with_shortlists=True)
+    cases = model.cases(
+        list(map(read_row, read_gold(DataFile(SAMPLE / "eval.json")))), with_shortlists=True
+    )
     made = [(each.answer, each.confidence) for each in map(model.chooser.predict, cases)]
     stored = lines(RUN / "postprocess/eval.jsonl")
     assert made == [(each["answer"], each["confidence"]) for each in stored]

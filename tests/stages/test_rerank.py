@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from numfill.encoders.session import Encoder
 from numfill.errors import NumfillError
-from numfill.reranking.encoder import Encoder
 from numfill.reranking.reranker import Reranker
 from support.files import RUN, SAMPLE, edit_json, headline, lines, load, manifest, save
 

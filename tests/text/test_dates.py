@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from numfill.documents import read_document
 from numfill.text.dates import find_dateline, read_date, with_date
 
 BODY = "A ferry sank in 1982."
@@ -97,7 +98,9 @@ def test_a_given_date(written, expected):
 @pytest.mark.parametrize("given_date", ["2014-10-07", "10/7/2014"])
 def test_a_given_date_wins_and_the_words_can_be_found_again(opening, given_date):
     article = opening + BODY
-    dated = with_date(article, read_date(given_date))
-    assert find_dateline(dated.text).date == read_date(given_date)
-    assert dated.text.index("1982") - dated.shift == article.index("1982")
+    dated = read_document(article, date=read_date(given_date))
+    assert dated.text == with_date(article, read_date(given_date))
+    assert dated.dateline.date == read_date(given_date)
+    (year,) = [each for each in dated.quantities if each.text == "1982"]
+    assert dated.place_of((year.start, year.end)).start == article.index("1982")
     assert "2020" not in dated.text

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from numfill.text.numerals import is_answer, numbers_in, value_of
+from numfill.quantities.numerals import is_answer, numbers_in, value_of
 from numfill.text.replies import answer_in_chat_reply, answer_in_reply, worked_reply
 from numfill.text.rounding import fallback_answer, nearest_in_article
 from numfill.text.solutions import final_number, working

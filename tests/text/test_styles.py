@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.readers import read_headlines
+from numfill.quantities import quantities_in
+from numfill.quantities.numerals import in_digits
 from numfill.text.dates import after_dateline, find_dateline
-from numfill.text.numerals import in_digits
-from numfill.text.quantities import quantities_in
 from numfill.text.styles.newsrooms import NEWSROOMS
 from numfill.text.styles.prose import as_a_fraction, in_prose, ways_to_say
 from numfill.text.styles.rewriting import article_in_style, headline_in_style
@@ -41,7 +41,7 @@ def read_back(written, after=" in all"):
 @given(decimals, scales, st.sampled_from(["$", "£", "€", "₹", "Rs ", "Rs.", "US$", "USD "]))
 def test_money_at_any_scale(value, scale, currency):
     found = read_back(f"{currency}{in_digits(value)}{scale[1]}")
-    assert (found.value, found.scale, bool(found.currency)) == (value, scale[0], True)
+    assert (found.value, found.scale, bool(found.unit)) == (value, scale[0], True)
 
 
 @given(

@@ -3,100 +3,98 @@
 import regex
 
 from numfill.checking.claims import Claim
-from numfill.checking.figures import Figure
-from numfill.checking.measures import is_a_month
-from numfill.checking.support import Comparison
-from numfill.checking.units import UNITS
+from numfill.checking.evidence import Finding
 from numfill.checking.verdicts import Judgement
-from numfill.text.dates import find_dateline
+from numfill.documents import Document
+from numfill.quantities import Quantity
 
 # A few words on each side of a number, within its sentence.
 _WORDS_BEFORE = regex.compile(r"(?r)(?:\S{0,30}[^\s.?!;:] ){0,6}\S{0,30}")
 _WORDS_AFTER = regex.compile(
     r"(?:[^\s.?!]|\.(?=\w)){0,30}(?: (?:[^\s.?!]|\.(?=\w)){1,30}){0,3}(?<![,;:])"
 )
-_CAPITALISED = regex.compile(r"\b(?!Rs\b)(?:\p{Lu}\p{Ll}+\b|A(?=[ -]))")
+_CAPITALISED = regex.compile(r"\b(?!(?:Rs|Kr)\b)(?:\p{Lu}\p{Ll}+\b|A(?=[ -]))")
 
 
-def explain(claim: Claim, judgement: Judgement, news: str) -> str:
+def explain(claim: Claim, judgement: Judgement, article: Document) -> str:
     agreement, rival = judgement.agreement, judgement.rival
     if judgement.reason == "name":
         return "It is part of a name, and so claims nothing."
     if judgement.is_supported and agreement:
-        return _why_supported(agreement, news)
+        return _why_supported(agreement, article)
     if judgement.reason == "misplaced" and agreement:
         if judgement.support >= 0.5:  # Only a high threshold has flagged it.
             return f"The article says {_in_prose(agreement.given)}, but perhaps of something else."
-        quoted = _in_context(agreement.given, news)
-        return f'The article gives {agreement.given.quantity.text} for something else: "{quoted}".'
+        quoted = _in_context(agreement.given, article)
+        return f'The article gives {agreement.given.text} for something else: "{quoted}".'
     if rival is None:
-        return f"The article does not give {_in_prose(claim.figure)} for this."
+        return f"The article does not give {_in_prose(claim.quantity)} for this."
     claimed = _in_prose(rival.claimed)
-    if rival.source.derived_by:
+    if rival.derived_by:
         given = _in_prose(rival.given)
-        return f"From {_operands(rival, news)}, the article gives {given}, not {claimed}."
-    if rival.reason == "bound":
+        return f"From {_operands(rival, article)}, the article gives {given}, not {claimed}."
+    if judgement.reason == "bound":
         return (
             f"The article says {_in_prose(rival.given)}, which is not {_as_bound(rival.claimed)}."
         )
-    has_same_number = (
-        rival.claimed.amount == rival.given.amount and rival.given.quantity.form != "group"
-    )
-    if has_same_number and {rival.claimed.measure, rival.given.measure} <= UNITS:
+    has_same_number = rival.claimed.amount == rival.given.amount and rival.given.form != "group"
+    if has_same_number and all(
+        each.unit and not each.is_money for each in (rival.claimed, rival.given)
+    ):
         claimed = _unit_in(claimed, rival.claimed)
     return f"The article says {_in_prose(rival.given)}, not {claimed}."
 
 
-def _why_supported(agreement: Comparison, news: str) -> str:
+def _why_supported(agreement: Finding, article: Document) -> str:
     given, claimed = _in_prose(agreement.given), _in_prose(agreement.claimed)
-    if agreement.source.derived_by == "guess":
+    if agreement.derived_by == "guess":
         return "The article gives no count, and seems to tell of one."
-    if agreement.source.derived_by:
-        return f"It follows from {_operands(agreement, news)}."
+    if agreement.derived_by:
+        return f"It follows from {_operands(agreement, article)}."
     if agreement.reason == "stated":
         return f"The article says {given}."
     if agreement.claimed.bound:
         return f"The article says {given}, which is {_as_bound(agreement.claimed)}."
-    is_rounded = agreement.reason == "rounded" and not agreement.claimed.is_vague
+    is_rounded = agreement.reason == "rounded" and agreement.claimed.form != "vague"
     return f"The article says {given}, which {'rounds to' if is_rounded else 'is'} {claimed}."
 
 
-def _operands(comparison: Comparison, news: str) -> str:
-    dateline = find_dateline(news)
+def _operands(finding: Finding, article: Document) -> str:
+    dateline, news = article.dateline, article.text
     parts = [
         "the article's date" if dateline and start < dateline.end else news[start:end]
-        for start, end in sorted(comparison.source.evidence)
+        for start, end in sorted(finding.evidence)
     ]
     return _lowered(" and ".join(" ".join(part.split()) for part in parts))
 
 
-def _in_prose(figure: Figure) -> str:
+def _in_prose(quantity: Quantity) -> str:
     """Its words lose their capitals, but for a month, a name or `Rs`."""
-    if is_a_month(figure.measure) or figure.quantity.form == "date" or figure.label:
-        return figure.phrase
-    return _lowered(figure.phrase)
+    if quantity.month or quantity.form == "date" or quantity.label:
+        return quantity.phrase
+    return _lowered(quantity.phrase)
 
 
 def _lowered(words: str) -> str:
     return _CAPITALISED.sub(lambda word: word[0].lower(), words)
 
 
-def _as_bound(figure: Figure) -> str:
+def _as_bound(quantity: Quantity) -> str:
     """`Tops 100` is `more than 100`."""
-    phrase = _in_prose(figure)
-    if not figure.bound or (figure.quantity.bound and not phrase.startswith("exceed")):
+    phrase = _in_prose(quantity)
+    if not quantity.bound or (quantity.bounds and not phrase.startswith("exceed")):
         return phrase
-    return f"{'nearly' if figure.bound == 'nearly' else 'more than'} {phrase.partition(' ')[2]}"
+    return f"{'nearly' if quantity.bound == 'nearly' else 'more than'} {phrase.partition(' ')[2]}"
 
 
-def _unit_in(phrase: str, figure: Figure) -> str:
+def _unit_in(phrase: str, quantity: Quantity) -> str:
     """The `years` of `6 years`, or the whole phrase if its unit is a sign or is shortened."""
     unit = regex.search(r"(?<=[ -])\p{L}{4,}$", phrase)
-    return unit[0] if unit and figure.measure.startswith(unit[0][:3]) else phrase
+    return unit[0] if unit and quantity.measure.startswith(unit[0][:3]) else phrase
 
 
-def _in_context(figure: Figure, news: str) -> str:
-    start, end = figure.span
+def _in_context(quantity: Quantity, article: Document) -> str:
+    news, (start, end) = article.text, quantity.span_with_bounds
     before, after = _WORDS_BEFORE.match(news, 0, start), _WORDS_AFTER.match(news, end)
     return " ".join(
         news[before.start() if before else start : after.end() if after else end].split()

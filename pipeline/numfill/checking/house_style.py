@@ -5,12 +5,13 @@ from fractions import Fraction
 
 import regex
 
-from numfill.checking.figures import Figure
-from numfill.corpora.records import Span
-from numfill.text import number_words as english
+from numfill.quantities import Quantity
+from numfill.quantities import number_words as english
+from numfill.quantities.derivations import Derivation
+from numfill.quantities.numerals import in_digits
+from numfill.quantities.quantity import Span
+from numfill.quantities.units import plural_of
 from numfill.text.lexicon import stem
-from numfill.text.numerals import in_digits
-from numfill.text.quantities import Quantity
 
 _WORD_OF = {value: word for word, value in english.SMALL.items() if value <= 10}
 _ORDINAL_OF = {value: word for word, value in english.ORDINALS.items() if value <= 10}
@@ -23,8 +24,6 @@ _SCALE_STYLES = (
     {_MILLION: "m", _BILLION: "bn", _TRILLION: "tn"},
     {_MILLION: "mln", _BILLION: "bln", _TRILLION: "trln"},
 )
-_IRREGULAR_PLURALS = {"foot": "feet", "inch": "inches", "century": "centuries"}
-_UNCHANGING_UNITS = ("percent", "mph", "kph", "stone")
 
 
 def words_like(words: str, headline: str, position: int | None = None) -> str:
@@ -57,12 +56,12 @@ def number_like(
     return answer + (ending.upper() if headline.isupper() else ending)
 
 
-def amount_like(given: Figure, old: Quantity, headline: str) -> str | None:
+def amount_like(given: Quantity, old: Quantity, headline: str) -> str | None:
     """The given amount, with a scale in the style of the old one's, or else of the article's."""
     amount = given.amount or Fraction(0)
     written = headline[old.start + len(old.text) : old.end] or " million"
     name = written.strip(" -")
-    if not old.scale > 1 and given.quantity.scale in (english.LAKH, english.CRORE):
+    if not old.scale > 1 and given.scale in (english.LAKH, english.CRORE):
         name = "lakh"
     style = next(
         (each for each in _SCALE_STYLES if name in each.values() or name.lower() in each.values()),
@@ -76,11 +75,7 @@ def amount_like(given: Figure, old: Quantity, headline: str) -> str | None:
     if digits is None:
         return None
     if scale == 1:
-        return (
-            given.quantity.digits
-            if amount == given.quantity.value and given.quantity.digits
-            else _grouped(digits)
-        )
+        return given.digits if amount == given.value and given.digits else _grouped(digits)
     word = style[scale]
     is_joined = len(word) <= 2 and not written.startswith(" ")
     return _grouped(digits) + (word if is_joined else " " + words_like(word, headline))
@@ -90,14 +85,28 @@ def _grouped(digits: str) -> str:
     return f"{Decimal(digits):,}"
 
 
-def unit_like(given: Figure, old: str, headline: str) -> str:
+def unit_like(given: Quantity, old: str, headline: str) -> str:
     """The given unit, in place of `old`, which starts with what joins it to its number."""
-    unit = given.measure
-    if unit == "percent":
-        return "%"
+    unit = given.unit
+    if unit == "percent" or unit.startswith("°"):
+        return unit.replace("percent", "%")
     if old.startswith("-"):  # `6-Year Term`
         return "-" + words_like(unit.replace(" ", "-"), headline)
-    if given.amount != 1 and unit not in _UNCHANGING_UNITS:
-        unit = " ".join(_IRREGULAR_PLURALS.get(word, word) for word in unit.split())
-        unit += "" if unit.endswith(tuple(_IRREGULAR_PLURALS.values())) else "s"
-    return " " + words_like(unit, headline)
+    return " " + words_like(unit if given.amount == 1 else plural_of(unit), headline)
+
+
+def parts_like(amount: Fraction, old: Quantity, headline: str) -> str | None:
+    """The amount in the old one's units: `9lb 4oz` in place of `9lb 12oz`."""
+    pieces, position, rest = [], old.start, amount
+    for part in old.parts:
+        in_old_unit = Derivation.copy_of(part.with_value(Fraction(1))).in_unit(old.unit)
+        if in_old_unit is None:
+            return None
+        count, rest = divmod(rest, in_old_unit.amount)
+        span = part.start, part.end
+        pieces += [
+            headline[position : part.start],
+            number_like(str(count), headline, span, False, True),
+        ]
+        position = part.end
+    return None if rest or not count else "".join([*pieces, headline[position : old.end]])

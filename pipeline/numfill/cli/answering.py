@@ -18,8 +18,7 @@ from numfill.corpora.sources import source_file
 from numfill.errors import NumfillError
 from numfill.host import prints_to_stderr
 from numfill.progress import bars_hidden, progress
-from numfill.report.answers.answered_rows import AnsweredRow, skipped_row
-from numfill.report.answers.json_lines import as_json_lines
+from numfill.report.answers.answered_rows import AnsweredRow, as_json_lines, skipped_row
 from numfill.report.answers.spreadsheet import Column, as_csv, own_cells
 from numfill.storage.atomic import atomic_write, remove_drafts
 from numfill.storage.spool import Spool
@@ -66,25 +65,22 @@ def given_rows(
     given: Input, read: Callable[[DataFile], Iterator[Question]], output: Path | None
 ) -> Iterable[Question]:
     required_date(given.date, "--date")
-    article_count = len(given.news_files) + (given.news is not None)
-    if given.file is not None and not article_count and given.headline is None:
+    has_article = bool(given.news_files) or given.news is not None
+    if given.file is not None and not has_article and given.headline is None:
         source = source_file(given.file, given.options, as_shown=True)
         _check_output(output, source)
         return (row._replace(date=row.date or given.date) for row in read(source))
-    if given.file is not None or article_count != 1 or given.headline is None:
-        raise NumfillError("give either FILE, or --headline with one --news or --news-file")
+    has_one_kind = bool(given.news_files) != (given.news is not None)
+    if given.file is not None or not has_one_kind or given.headline is None:
+        raise NumfillError("give either FILE, or --headline with --news or --news-file")
     if _names_a_file(given.headline):
         raise NumfillError(
             f"--headline {given.headline}: this is a file. Give the headline itself."
         )
+    news: str | list[str]
     if given.news is None:
-        source = source_file(given.news_files[0], given.options, may_be_on_hub=False)
-        if source.sheet or source.columns:
-            raise NumfillError("--sheet and --map are for a FILE")
-        if source.suffix in (*_OTHER_FORMATS, *_FORMAT_OF_SUFFIX, ".json", ".jsonl"):
-            raise NumfillError(f"--news-file {source}: save the article as plain text")
-        _check_output(output, source)
-        news = read_text(source)
+        sources = [_read_news_file(name, given.options, output) for name in given.news_files]
+        news = sources if len(sources) > 1 else sources[0]
     else:
         if _names_a_file(news := given.news):
             raise NumfillError(f"--news {news}: this is a file. To read it, use --news-file.")
@@ -93,6 +89,18 @@ def given_rows(
         _check_output(output, None)
     columns = [("news", news), ("headline", given.headline)]
     return [Question(0, news, given.headline, given.date, columns)]
+
+
+def _read_news_file(name: str, options: list[str], output: Path | None) -> str:
+    source = source_file(name, options, may_be_on_hub=False)
+    if source.sheet or source.columns:
+        raise NumfillError("--sheet and --map are for a FILE")
+    if source.suffix in (*_OTHER_FORMATS, ".csv", ".json", ".jsonl"):
+        raise NumfillError(f"--news-file {source}: save the article as text, Markdown or HTML")
+    _check_output(output, source)
+    if not (text := read_text(source)).strip():
+        raise NumfillError(f"--news-file {source}: the article is empty")
+    return text
 
 
 def _names_a_file(text: str) -> bool:
@@ -163,7 +171,7 @@ def _batches(rows: Iterable[Question]) -> Iterator[list[Question]]:
     characters = 0
     for row in rows:
         batch.append(row)
-        characters += len(row.news)
+        characters += sum(map(len, row.sources))
         if len(batch) == _BATCH_ROWS or characters >= _BATCH_CHARACTERS:
             yield batch
             batch, characters = [], 0

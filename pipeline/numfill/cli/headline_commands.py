@@ -33,10 +33,13 @@ File = Annotated[
     typer.Argument(metavar="[FILE]", help="Articles and headlines, or - for standard input."),
 ]
 News = Annotated[str | None, typer.Option(metavar="TEXT", help="One article, instead of FILE.")]
-# It is a list so that a second one is refused, and does not silently take the first one's place.
 NewsFiles = Annotated[
     list[str] | None,
-    typer.Option("--news-file", metavar="PATH", help="A text file that holds that article."),
+    typer.Option(
+        "--news-file",
+        metavar="PATH",
+        help="That article as a text, Markdown or HTML file. Repeat it for several sources.",
+    ),
 ]
 OneHeadline = Annotated[str | None, typer.Option(metavar="TEXT", help="That article's headline.")]
 Date = Annotated[

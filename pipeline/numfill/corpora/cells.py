@@ -63,6 +63,13 @@ def required_cell(row: Row, names: Sequence[str], description: str) -> str:
     return text
 
 
+def verbatim_cell(row: Row, names: Sequence[str], description: str) -> str:
+    """A required cell with any spaces around it, for a text in which offsets are reported."""
+    text = required_cell(row, names, description)
+    written = next(row.cells[name] for name in names if name in row.cells)
+    return written if isinstance(written, str) else text
+
+
 def id_or_position(row: Row, position: int) -> RowId:
     row_id = id_cell(row)
     return position if row_id is None else row_id

@@ -1,10 +1,12 @@
 """How large a text may be. Each limit is far above real use; docs/data.md lists them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence, Sized
+from functools import partial
 from typing import NamedTuple
 
+from numfill.documents import Document, MarkupError
 from numfill.errors import NumfillError
-from numfill.text.quantities import quantities_in
+from numfill.quantities import quantities_in
 
 
 class Limit(NamedTuple):
@@ -24,15 +26,34 @@ LIMITS = {
 
 def refuse_oversized(kind: str, texts: Iterable[str | None], location: str) -> None:
     """`kind` is a key of LIMITS, and `location` starts the error message."""
-    limit = LIMITS[kind]
     for text in filter(None, texts):
-        if len(text) > limit.characters:
-            raise NumfillError(
-                f"{location}: the {kind} has {len(text):,} characters, "
-                f"and the limit is {limit.characters:,}"
-            )
-        # Counting is slow, and a text cannot hold more numbers than it has characters.
-        if len(text) > limit.numbers and len(quantities_in(text)) > limit.numbers:
-            raise NumfillError(
-                f"{location}: the {kind} has more than the limit of {limit.numbers:,} numbers"
-            )
+        _refuse_long(kind, len(text), location)
+        _refuse_many_numbers(kind, text, partial(quantities_in, text), location)
+
+
+def read_within_limits(
+    kind: str, sources: Sequence[str], read: Callable[[], Document], location: str
+) -> Document:
+    """For a text that may hold markup. Its sources count together, and only its prose's numbers."""
+    _refuse_long(kind, sum(map(len, sources)), location)
+    try:
+        document = read()
+    except MarkupError as error:
+        raise NumfillError(f"{location}: the {kind} {error}") from error
+    _refuse_many_numbers(kind, document.text, lambda: document.quantities, location)
+    return document
+
+
+def _refuse_long(kind: str, characters: int, location: str) -> None:
+    limit = LIMITS[kind].characters
+    if characters > limit:
+        raise NumfillError(
+            f"{location}: the {kind} has {characters:,} characters, and the limit is {limit:,}"
+        )
+
+
+def _refuse_many_numbers(kind: str, text: str, read: Callable[[], Sized], location: str) -> None:
+    limit = LIMITS[kind].numbers
+    # Counting is slow, and a text cannot hold more numbers than it has characters.
+    if len(text) > limit and len(read()) > limit:
+        raise NumfillError(f"{location}: the {kind} has more than the limit of {limit:,} numbers")

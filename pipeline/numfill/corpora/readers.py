@@ -1,6 +1,7 @@
 """Headlines and maths problems from users' files, checked row by row."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 
@@ -12,6 +13,7 @@ from numfill.corpora.cells import (
     id_or_position,
     required_cell,
     text_cell,
+    verbatim_cell,
 )
 from numfill.corpora.date_column import date_cell
 from numfill.corpora.fields import (
@@ -28,13 +30,15 @@ from numfill.corpora.fields import (
 from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.formats.rows import Row
 from numfill.corpora.formats.tables import Layout
-from numfill.corpora.limits import refuse_oversized
+from numfill.corpora.limits import LIMITS, read_within_limits, refuse_oversized
 from numfill.corpora.pairs import PAIR_COLUMNS, is_pair_header, parse_pair
 from numfill.corpora.parsing import SkippedRow, parse_rows
 from numfill.corpora.records import BLANK, Headline, Pair, Problem, RowId
+from numfill.documents import read_document
+from numfill.documents.markup import may_pass_a_limit
 from numfill.errors import NumfillError
+from numfill.quantities.numerals import is_answer
 from numfill.text.dates import read_date, with_date
-from numfill.text.numerals import is_answer
 
 _EXPECTED = (
     "`news` and `masked headline` (or `text` and `cloze`), "
@@ -148,23 +152,42 @@ def rows_of_kind(wanted: str, file: DataFile) -> Iterator[Row]:
     return rows
 
 
-def article_cell(row: Row) -> str:
-    news = required_cell(row, NEWS, "the article (`news`)")
-    refuse_oversized("article", [news], row.location)
-    return news
+def news_cell(row: Row) -> str | list[str]:
+    """One source, or a list of them."""
+    news, description = (
+        next((row.cells[name] for name in NEWS if name in row.cells), None),
+        "the article (`news`)",
+    )
+    if not isinstance(news, list) or not news:
+        return verbatim_cell(row, NEWS, description)
+    return [
+        verbatim_cell(
+            replace(row, cells={"news": source}), NEWS, f"source {index} of {description}"
+        )
+        for index, source in enumerate(news)
+    ]
+
+
+def masked_headline_cell(row: Row) -> str:
+    return with_one_blank(
+        required_cell(row, MASKED_HEADLINE, "the `masked headline`"), row.location
+    )
 
 
 def parse_headline(row: Row, position: int) -> Headline:
-    news, date = article_cell(row), date_cell(row)
-    masked = with_one_blank(
-        required_cell(row, MASKED_HEADLINE, "the `masked headline`"), row.location
-    )
+    """A run keeps one text for a row, so it joins several sources."""
+    given, date = news_cell(row), date_cell(row)
+    news = "\n\n".join(map(str.strip, [given] if isinstance(given, str) else given))
+    # Parsing every row would slow a large file down, and few can be past a limit.
+    if may_pass_a_limit(news) or len(news) > LIMITS["article"].numbers:
+        read_within_limits("article", [news], lambda: read_document(news), row.location)
+    masked = masked_headline_cell(row)
     calculation = text_cell(row, CALCULATION)
     given_id = id_cell(row)
     refuse_oversized("calculation", [calculation], row.location)
     return Headline(
         id=position if given_id is None else given_id,
-        news=with_date(news, read_date(date)).text if date else news,
+        news=with_date(news, known) if date and (known := read_date(date)) else news,
         masked_headline=masked,
         calculation=calculation,
         answer=answer_cell(row, ANSWER),

@@ -4,17 +4,18 @@ Run folders store these under their field names, so renaming a field changes a s
 """
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, NamedTuple, Self, get_args
+from typing import Any, NamedTuple, Self, get_args
 
+from numfill.quantities.comparison import Relation as Relation
+from numfill.quantities.quantity import Span as Span
+from numfill.storage import formats
 from numfill.text.dates import after_dateline
 from numfill.text.sentences import letters_and_digits
 
 BLANK = "____"
 RowId = int | str
-Span = tuple[int, int]
-Relation = Literal["entailment", "neutral", "contradiction"]
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
 
 
@@ -43,13 +44,18 @@ class Question(NamedTuple):
     """A row for `predict` or `check`. Its article is as given, so that offsets count in that."""
 
     id: RowId
-    news: str
+    # One source, or several.
+    news: str | list[str]
     headline: str
     date: str | None
     # Each of the file's columns, by its own name.
     columns: Sequence[tuple[str, Any]] = ()
     # Why the row was skipped, if it was. It then has no article or headline.
     error: str | None = None
+
+    @property
+    def sources(self) -> list[str]:
+        return [self.news] if isinstance(self.news, str) else self.news
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +123,9 @@ class Candidate:
     def with_log_prob(self, log_prob: float) -> Self:
         return replace(self, log_prob=log_prob)
 
+    def moved(self, move: Callable[[Span], Span]) -> Self:
+        return replace(self, evidence=list(map(move, self.evidence)))
+
 
 @dataclass(frozen=True, slots=True)
 class Shortlist:
@@ -124,26 +133,24 @@ class Shortlist:
 
     id: RowId
     candidates: list[Candidate]
-    # See `grounding/versions.py`.
-    candidates_version: int
     # The likeliest derivations of those answers, each with its own log probability.
     derivations: list[Candidate]
 
     @classmethod
-    def from_json(
-        cls,
-        id: RowId,
-        candidates: list[dict[str, Any]],
-        candidates_version: int = 1,
-        derivations: list[dict[str, Any]] | None = None,
-    ) -> Self:
-        """A shortlist of version 1 states no version, and has one derivation for each answer."""
-        return cls(
-            id,
-            [Candidate.from_json(**each) for each in candidates],
-            candidates_version,
-            [Candidate.from_json(**each) for each in derivations or candidates],
+    def from_json(cls, **stored: Any) -> Self:
+        line = formats.shortlist_line(stored)
+        candidates, derivations = (
+            [Candidate.from_json(**each) for each in line[name]]
+            for name in ("candidates", "derivations")
         )
+        return cls(line["id"], candidates, derivations)
+
+    def moved(self, move: Callable[[Span], Span]) -> Self:
+        """With its evidence counted in another text: an article's prose, or its source."""
+        candidates, derivations = (
+            [each.moved(move) for each in listed] for listed in (self.candidates, self.derivations)
+        )
+        return replace(self, candidates=candidates, derivations=derivations)
 
 
 @dataclass(frozen=True, slots=True)

@@ -62,7 +62,6 @@ def _sample_ids(file: DataFile) -> list[RowId]:
 
 
 def write_kaggle_csv(path: Path, ids: Sequence[RowId], answers: Sequence[str]) -> None:
-    _refuse_unsafe_ids(path, ids)  # The first release let some into a run's `prepare` stage.
     with atomic_write(path) as out:
         writer = csv.writer(out, lineterminator="\n")
         writer.writerow(["ID", "Pred"])

@@ -71,8 +71,9 @@ def _describe(run_dir: Path) -> ListedRun:
         if has_stored_recipe(run_dir):
             recipe = load_recipe(str(run_dir.absolute()))
             state, settings = _state(recipe, is_scored=bool(metrics)), settings_by_key(recipe)
-        elif _may_have_misread_a_workbook(run_dir):
-            state = "prepare stale: it may have read a hidden sheet. Run its recipe again."
+        elif (prepare := read_manifest(run_dir / FIRST_STAGE)) and prepare.details.get("doubt"):
+            # Without its recipe, a run's files cannot be found and read again.
+            state = f"prepare stale: {prepare.details['doubt']}. Run its recipe again."
         else:
             state = "done, no stored recipe" if metrics else "unfinished, no stored recipe"
     except NumfillError as error:
@@ -81,12 +82,6 @@ def _describe(run_dir: Path) -> ListedRun:
         return ListedRun(str(run_dir), state, settings=settings)
     validation = metrics["validation"]["accuracy"]
     return ListedRun(str(run_dir), state, metrics["accuracy"], validation, settings)
-
-
-def _may_have_misread_a_workbook(run_dir: Path) -> bool:
-    """Without its recipe, a run's files cannot be found and read again."""
-    prepare = read_manifest(run_dir / FIRST_STAGE)
-    return prepare is not None and ".xls" in str(prepare.settings).lower()
 
 
 def _state(recipe: Recipe, *, is_scored: bool) -> str:

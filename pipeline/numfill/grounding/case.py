@@ -8,13 +8,12 @@ from typing import Any, Self
 import numpy as np
 
 from numfill.corpora.records import Candidate, Headline, Reply, Shortlist
-from numfill.grounding.candidate_table import CandidateTable
-from numfill.grounding.fitting import Table
+from numfill.grounding.mentions import Article
 from numfill.grounding.ranker import Ranker
 from numfill.grounding.shortlisting import ranked_answers
-from numfill.grounding.versions import CANDIDATES_VERSION, FeatureSet
+from numfill.grounding.softmax import Table
+from numfill.quantities.numerals import same_number
 from numfill.text.lexicon import senses_in
-from numfill.text.numerals import same_number
 from numfill.text.rounding import nearest_in_article
 
 # Log probabilities are clipped to this, so that one extreme score cannot decide alone.
@@ -30,22 +29,29 @@ def reply_of_ranker(row: Headline, shortlist: Sequence[Candidate]) -> Reply:
 
 @dataclass(frozen=True)
 class Case:
+    # Its `news` is the article's prose, in which all evidence lies.
     row: Headline
+    article: Article
     reply: Reply
     # Likeliest first. It is empty in a run without shortlists.
     shortlist: Sequence[Candidate]
-    # Which version of the candidates to search for a derivation that the shortlist lacks.
-    candidates_version: int = CANDIDATES_VERSION
     # The shortlist's answers in the reranker's order, if the run has a reranker.
     reranked: Sequence[Candidate] = ()
     # The likeliest derivations of `candidates`, each with its own log probability.
     listed_derivations: Sequence[Candidate] = ()
 
     @classmethod
-    def of(cls, row: Headline, reply: Reply, ranked: Shortlist, reranked: Shortlist | None) -> Self:
+    def of(
+        cls,
+        row: Headline,
+        article: Article,
+        reply: Reply,
+        ranked: Shortlist,
+        reranked: Shortlist | None,
+    ) -> Self:
         new_order = reranked.candidates if reranked else ()
         derivations = (reranked or ranked).derivations
-        return cls(row, reply, ranked.candidates, ranked.candidates_version, new_order, derivations)
+        return cls(row, article, reply, ranked.candidates, new_order, derivations)
 
     @property
     def candidates(self) -> Sequence[Candidate]:
@@ -97,7 +103,7 @@ class Case:
     def is_off_topic(self) -> bool:
         """Whether the article has none of the headline's words, nor any that means the same."""
         senses = set(senses_in(self.row.masked_headline))
-        return bool(senses) and senses.isdisjoint(senses_in(self.row.news))
+        return bool(senses) and senses.isdisjoint(self.article.sense_counts)
 
     def derivation_of(self, answer: str) -> Candidate | None:
         """How the article gives this answer, or None if it does not."""
@@ -111,10 +117,5 @@ class Case:
         return found if found and found.calculation else None
 
     @cached_property
-    def _table(self) -> CandidateTable:
-        """It needs no features, as no trained ranker reads it."""
-        return FeatureSet(self.candidates_version).table(self.row.news, self.row.masked_headline)
-
-    @cached_property
     def _ranked_without_training(self) -> list[Candidate]:
-        return ranked_answers(Ranker().score_table(self._table))
+        return ranked_answers(Ranker().rank(self.article, self.row.masked_headline))

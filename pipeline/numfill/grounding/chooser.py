@@ -12,8 +12,8 @@ import numpy as np
 
 from numfill.corpora.records import Candidate, Prediction
 from numfill.grounding.case import Case
-from numfill.grounding.fitting import Table, fit_weights, probabilities
-from numfill.grounding.versions import CANDIDATES_VERSION, FeatureSet
+from numfill.grounding.proposals import MISMATCHED_KINDS
+from numfill.grounding.softmax import Table, fit_weights, probabilities
 from numfill.storage import formats
 
 # `none` keeps the model's reply, `nearest` moves it to a close number in the article, and
@@ -26,6 +26,9 @@ _FOLDS = 5
 _ODDS_SMOOTHING = 1e-3
 # A few samples that all agree do not make an answer certain.
 _TRUST_IN_A_UNANIMOUS_VOTE = 0.9
+# The most that digits in the wrong unit or scale are trusted. Too few rows have such an answer for
+# the calibration to learn this.
+_MISMATCHED_CONFIDENCE = 0.25
 # Confidence is a softmax over these two options, which makes it a logistic regression.
 _WRONG, _RIGHT = 0, 1
 
@@ -39,21 +42,23 @@ class Chooser:
     blend: Sequence[float] = (1.0, 0.5, 0.5, 0.0)
     # One weight for each column of `confidence_features`.
     calibration: Sequence[float] = (1.0, -1.0, 0.0)
-    # The version of the candidates that the weights were fitted with. New cases must use it too.
-    candidates_version: int = CANDIDATES_VERSION
 
     @classmethod
-    def unfitted(cls, candidates_version: int, *, model: bool, reranker: bool) -> Self:
+    def unfitted(cls, *, model: bool, reranker: bool) -> Self:
         """The default weights for a run, by which of these it has besides its ranker."""
         if not reranker:
             blend = cls.blend if model else (1.0, 0.0, 0.0, 0.0)
-            return cls("grounded", blend, cls.calibration, candidates_version)
+            return cls("grounded", blend)
         blend = (0.35, 0.2, 0.0, 0.0, 0.55) if model else (0.0, 0.0, 0.0, 0.0, 1.0)
-        return cls("grounded", blend, (0.75, -0.5, 0.0, 0.15), candidates_version)
+        return cls("grounded", blend, (0.75, -0.5, 0.0, 0.15))
 
     def answer_probabilities(self, case: Case) -> dict[str, float]:
         """The blended probability of each answer."""
         return dict(zip(case.answers, probabilities(case.blend_features, self.blend), strict=True))
+
+    def likeliest_answers(self, case: Case) -> list[str]:
+        blended = self.answer_probabilities(case)
+        return sorted(blended, key=lambda answer: -blended[answer])
 
     def derivation_probabilities(self, case: Case) -> list[tuple[Candidate, float]]:
         """Each answer's blended probability, shared among its listed derivations."""
@@ -69,8 +74,7 @@ class Chooser:
 
     def answer(self, case: Case) -> str:
         if self.mode == "grounded" and case.answers:
-            blended = self.answer_probabilities(case)
-            return max(blended, key=lambda answer: blended[answer])
+            return self.likeliest_answers(case)[0]
         return case.nearest_in_article if self.mode == "nearest" else case.reply.answer
 
     def predict(self, case: Case) -> Prediction:
@@ -79,6 +83,8 @@ class Chooser:
         if answer:
             derivation = case.derivation_of(answer)
             confidence = probabilities(self.confidence_features(case), self.calibration)[_RIGHT]
+        if any(each.answer == answer and each.kind in MISMATCHED_KINDS for each in case.candidates):
+            confidence = min(confidence, _MISMATCHED_CONFIDENCE)
         return Prediction(
             case.row.id,
             answer,
@@ -115,9 +121,7 @@ class Chooser:
 
     @classmethod
     def load(cls, path: Traversable) -> Self:
-        chooser = cls(**formats.CHOOSER.read(path))
-        FeatureSet(chooser.candidates_version).require_known(path)
-        return chooser
+        return cls(**formats.CHOOSER.read(path))
 
 
 class _HeldOut(NamedTuple):

@@ -2,7 +2,7 @@
 
 import platform
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib import import_module
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -12,11 +12,11 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from numfill.corpora.records import Candidate, Headline, Shortlist
-from numfill.grounding.candidate_table import CandidateTable
-from numfill.grounding.shortlisting import shortlist_of
-from numfill.grounding.versions import FeatureSet
+from numfill.corpora.records import Candidate
+from numfill.grounding.features.table import FEATURES, CandidateTable, candidate_table
+from numfill.grounding.mentions import Article
 from numfill.storage import formats
+from numfill.storage.versioning import newer_numfill
 
 if TYPE_CHECKING:
     from lightgbm import Booster
@@ -50,15 +50,16 @@ _STATISTICS = regex.compile(
 class Ranker:
     """Averages its boosters' corrections. Without boosters, it ranks by the plain score alone."""
 
-    feature_set: FeatureSet = field(default_factory=FeatureSet)
+    # The names of its features, in the order of its columns.
+    features: Sequence[str] = ()
     boosters: Sequence["Booster"] = ()
 
-    def shortlist(self, row: Headline, size: int) -> Shortlist:
-        derivations = self.score_table(self.feature_set.table(row.news, row.masked_headline))
-        return shortlist_of(row.id, derivations, size, self.feature_set.candidates_version)
+    def rank(self, article: Article, headline: str) -> list[Candidate]:
+        """Every derivation, with its log probability. Its evidence is in the article's prose."""
+        return self.score_table(candidate_table(article, headline, self.features))
 
     def score_table(self, table: CandidateTable) -> list[Candidate]:
-        """The derivations in a table that its `feature_set` made, with their log probabilities."""
+        """The same, for a table of its `features`."""
         scores = table.plain_scores
         if self.boosters:
             corrections = [
@@ -71,8 +72,7 @@ class Ranker:
 
     def save(self, path: Path) -> None:
         content = {
-            "candidates_version": self.feature_set.candidates_version,
-            "features": dict(self.feature_set.features),
+            "features": list(self.features),
             "trees": [_STATISTICS.sub("", booster.model_to_string()) for booster in self.boosters],
         }
         formats.RANKER.write(path, content)
@@ -81,9 +81,10 @@ class Ranker:
     def load(cls, path: Traversable) -> Self:
         lightgbm = _import_lightgbm()
         stored = formats.RANKER.read(path)
-        feature_set = FeatureSet(stored["candidates_version"], tuple(stored["features"].items()))
-        feature_set.require_known(path)
-        return cls(feature_set, [lightgbm.Booster(model_str=trees) for trees in stored["trees"]])
+        if not set(stored["features"]) <= FEATURES.keys():
+            raise newer_numfill(path)
+        boosters = [lightgbm.Booster(model_str=trees) for trees in stored["trees"]]
+        return cls(stored["features"], boosters)
 
 
 def _import_lightgbm() -> Any:
@@ -101,10 +102,8 @@ def _is_macos() -> bool:
     return platform.system() == "Darwin"
 
 
-def fit_ranker(
-    feature_set: FeatureSet, tables: Sequence[CandidateTable], answers: Sequence[str], seed: int
-) -> Ranker:
-    """Fit one booster on tables that `feature_set` made, given each row's right answer."""
+def fit_ranker(tables: Sequence[CandidateTable], answers: Sequence[str], seed: int) -> Ranker:
+    """Fit one booster on tables of all the `FEATURES`, given each row's right answer."""
     lightgbm = _import_lightgbm()
     usable_tables, labels = [], []
     for table, answer in zip(tables, answers, strict=True):
@@ -113,13 +112,15 @@ def fit_ranker(
             usable_tables.append(table)
             labels.append(is_right)
     if not usable_tables:
-        return Ranker(feature_set)
+        return Ranker(list(FEATURES))
 
     threads = {"num_threads": 1} if _is_macos() else {}
     data = lightgbm.Dataset(
         np.vstack([table.features for table in usable_tables]),
         init_score=np.concatenate([table.plain_scores for table in usable_tables]),
-        categorical_feature=feature_set.categorical_columns(),
+        categorical_feature=[
+            index for index, each in enumerate(FEATURES.values()) if each.categorical
+        ],
         params=threads,
     )
     settings = _LIGHTGBM_SETTINGS | {
@@ -130,7 +131,7 @@ def fit_ranker(
     }
     # Few rows get few rounds, or the trees would learn them by heart.
     rounds = min(_MAX_ROUNDS, 10 + len(usable_tables) // 10)
-    return Ranker(feature_set, [lightgbm.train(settings, data, rounds)])
+    return Ranker(list(FEATURES), [lightgbm.train(settings, data, rounds)])
 
 
 def _softmax_objective(labels: list[list[bool]]) -> Callable[[Scores, Any], tuple[Scores, Scores]]:

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from numfill.corpora.records import Candidate, Headline
-from numfill.grounding.candidate_table import CandidateTable
+from numfill.grounding.features.table import FEATURES, CandidateTable, candidate_table, table_of_row
+from numfill.grounding.mentions import read_article
 from numfill.grounding.ranker import Ranker, fit_ranker
 from numfill.grounding.training_rows.practice import practice_rows
-from numfill.grounding.versions import FeatureSet
 from numfill.progress import progress
 
 # For each row, all of its derivations, with their log probabilities.
@@ -30,17 +30,19 @@ def fit_by_folds(
     be better than a new row's, and `train` would learn to trust the ranker too much.
     """
 
-    feature_set = FeatureSet.latest()
-
     def example(row: Headline, fold: int) -> _Example:
-        return _Example(feature_set.table(row.news, row.masked_headline), row.answer or "", fold)
+        return _Example(table_of_row(row, list(FEATURES)), row.answer or "", fold)
+
+    def made_up(row: Headline, fold: int) -> _Example:
+        table = candidate_table(read_article(row.news), row.masked_headline, list(FEATURES))
+        return _Example(table, row.answer or "", fold)
 
     real, practice = [], []
     with progress("shortlist: features", len(rows)) as advance:
         for row, original in zip(rows, originals, strict=True):
             fold = original.fold(folds)  # An article stays in one fold, whatever its style.
             real.append(example(row, fold))
-            practice += [example(made, fold) for made in practice_rows(original, seed)]
+            practice += [made_up(made, fold) for made in practice_rows(original, seed)]
             advance(1)
 
     rankers = []
@@ -48,11 +50,11 @@ def fit_by_folds(
         for held_out in range(folds):
             kept = [each for each in real + practice if each.fold != held_out]
             tables, answers = [each.table for each in kept], [each.answer for each in kept]
-            rankers.append(fit_ranker(feature_set, tables, answers, seed))
+            rankers.append(fit_ranker(tables, answers, seed))
             advance(1)
     rankings = [rankers[each.fold].score_table(each.table) for each in real]
     boosters = [booster for ranker in rankers for booster in ranker.boosters]
-    return Ranker(feature_set, boosters), rankings
+    return Ranker(list(FEATURES), boosters), rankings
 
 
 def rank_by_folds(
@@ -64,7 +66,7 @@ def rank_by_folds(
     rankings = []
     with progress("shortlist: features", len(rows)) as advance:
         for row, original in zip(rows, originals, strict=True):
-            table = ranker.feature_set.table(row.news, row.masked_headline)
+            table = table_of_row(row, ranker.features)
             rankings.append(of_fold[original.fold(folds)].score_table(table))
             advance(1)
     return rankings

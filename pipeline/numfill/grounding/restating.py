@@ -6,21 +6,30 @@ Such a model is good at telling which number a headline speaks of, but it does n
 
 from fractions import Fraction
 
-from numfill.grounding.derivations import Derivation
 from numfill.grounding.mentions import Blank, Mention
-from numfill.grounding.rules.single import other_side_of_ratio
-from numfill.text.number_words import CRORE, LAKH, WORD_OF_SCALE
-from numfill.text.numerals import in_digits
-from numfill.text.quantities import Quantity
+from numfill.grounding.proposals import Proposal, other_side_of_ratio
+from numfill.quantities import Quantity
+from numfill.quantities.number_words import CRORE, LAKH, WORD_OF_SCALE
+from numfill.quantities.numerals import in_digits
+from numfill.quantities.units import dimension_of
 
 
-def restated_source(derivation: Derivation, blank: Blank) -> str | None:
-    """What to read in place of the derivation's one mention. None if that reads well as it is."""
-    if len(derivation.sources) != 1:
+def restated_source(proposal: Proposal, blank: Blank) -> str | None:
+    """What to read in place of the proposal's one mention. None if that reads well as it is."""
+    if len(proposal.sources) != 1:
         return None
-    (source,), answer, kind = derivation.sources, derivation.answer, derivation.kind
+    (source,), answer, kind = proposal.sources, proposal.answer, proposal.kind
     if kind == "compound":
         return answer
+    is_plain_time = dimension_of(source.quantity.unit) == "time" and not source.quantity.parts
+    if kind == "converted" and not is_plain_time:  # `16 kilometre or 10 miles`
+        unit = blank.quantity.unit
+        converted = f"${answer}" if blank.quantity.is_money else f"{answer} {unit}".strip()
+        return (
+            f"{converted} or {source.quantity.text}"
+            if blank.scale == source.quantity.scale == 1
+            else None
+        )
     if source.quantity.form in ("fraction", "group"):
         if kind == "percentage":
             return f"{answer}%"
@@ -30,7 +39,7 @@ def restated_source(derivation: Derivation, blank: Blank) -> str | None:
             return f"{count} in {answer}" if count else f"{answer} in {whole}"
         if kind == "converted":
             return f"{answer} {blank.context.unit.removesuffix('s')}s"
-    return _in_plain_digits(source, blank) if derivation.is_direct else None
+    return _in_plain_digits(source, blank) if proposal.is_direct else None
 
 
 def _in_plain_digits(source: Mention, blank: Blank) -> str | None:

@@ -24,18 +24,14 @@ def ranked_answers(derivations: Iterable[Candidate]) -> list[Candidate]:
     return sorted(answers, key=lambda answer: -answer.log_prob)
 
 
-def shortlist_of(
-    row_id: RowId, derivations: Sequence[Candidate], size: int, candidates_version: int
-) -> Shortlist:
+def shortlist_of(row_id: RowId, derivations: Sequence[Candidate], size: int) -> Shortlist:
     answers, groups = ranked_answers(derivations)[:size], _grouped_by_answer(derivations)
-    if candidates_version == 1:  # Its stored shortlists hold no more, and new ones must match them.
-        return Shortlist(row_id, answers, candidates_version, answers)
     kept = [
         derivation.with_log_prob(round(derivation.log_prob, _PLACES))
         for answer in answers
         for derivation in groups[answer.answer][:_DERIVATIONS_PER_ANSWER]
     ]
-    return Shortlist(row_id, answers, candidates_version, kept)
+    return Shortlist(row_id, answers, kept)
 
 
 def _grouped_by_answer(derivations: Iterable[Candidate]) -> dict[str, list[Candidate]]:

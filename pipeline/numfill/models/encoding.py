@@ -6,13 +6,12 @@ from typing import Self
 
 from numfill.corpora.records import BLANK, Candidate, Example
 from numfill.errors import NumfillError
+from numfill.models.excerpts import excerpt, scored_offsets, with_restatements
 from numfill.models.family import Family
 from numfill.models.loading import load_family
 from numfill.models.prompts import TaskPrompt
-from numfill.models.restatements import scored_offsets, with_restatements
 from numfill.models.source import ModelSource
 from numfill.recipe import PromptSettings
-from numfill.text.excerpts import excerpt
 from numfill.text.shortening import shorten
 
 

@@ -6,7 +6,7 @@ import regex
 import torch
 
 from numfill.models.family import Family
-from numfill.text.numerals import REPLY_PATTERN
+from numfill.quantities.numerals import REPLY_PATTERN
 
 # ▁ and Ġ are how SentencePiece and byte-level vocabularies write a leading space.
 _NUMBER_TOKEN = regex.compile(r"([▁Ġ ]?)([-0-9.,/:]*)")

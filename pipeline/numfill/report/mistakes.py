@@ -8,9 +8,9 @@ from fractions import Fraction
 from itertools import pairwise
 
 from numfill.corpora.records import Headline, Prediction, Span
-from numfill.text.calculations import CalculationError, Term, evaluate, operators_in, parse
-from numfill.text.numerals import same_number, value_of
-from numfill.text.quantities import Quantity, quantities_in
+from numfill.quantities import Quantity, quantities_in
+from numfill.quantities.calculations import CalculationError, Term, evaluate, operators_in, parse
+from numfill.quantities.numerals import same_number, value_of
 
 _ARITHMETIC = {"Add", "Subtract", "Multiply", "Divide", "Span"}
 _ROUNDING = {"Round", "SRound"}

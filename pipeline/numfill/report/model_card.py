@@ -64,7 +64,6 @@ def _pretrained_models(manifests: Manifests) -> dict[str, str]:
 def _figures(metrics: dict[str, Any]) -> str:
     table = [["rows", "answers", "right", "accuracy", "95% interval"]]
     for split, scores in {"evaluation": metrics, "validation": metrics["validation"]}.items():
-        # The first release's metrics have no parts.
         parts = {PART_LABELS[name]: part for name, part in scores.get("parts", {}).items()}
         parts = parts or {"before post-processing": scores["before_postprocess"]}
         for label, score in ({"this model": scores} | parts).items():

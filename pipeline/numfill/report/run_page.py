@@ -8,12 +8,12 @@ from itertools import accumulate
 from typing import Any
 
 from numfill.corpora.records import Headline, Prediction
+from numfill.quantities.calculations import operators_in
 from numfill.report.charts import Points, line_chart
 from numfill.report.mistakes import describe_mistake
 from numfill.report.parts import PART_LABELS, describe_gain
 from numfill.report.rendering import render_page
 from numfill.report.summaries import describe_overlap, slice_groups, slices_of
-from numfill.text.calculations import operators_in
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from numfill.corpora.records import BLANK, Headline, Prediction
-from numfill.text.calculations import operators_in
-from numfill.text.numerals import has_digit, same_number
+from numfill.quantities.calculations import operators_in
+from numfill.quantities.numerals import has_digit, same_number
 
 
 def score(answers: Sequence[str], gold: Sequence[Headline]) -> dict[str, Any]:

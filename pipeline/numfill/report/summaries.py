@@ -54,8 +54,8 @@ def describe_overlap(score: Score) -> list[str]:
 
 
 def _describe_parts(score: Score) -> list[str]:
-    if "parts" not in score:  # The first release did not count them.
-        return ["to see what each part gives, delete postprocess/ and evaluate/, and run it again"]
+    if "parts" not in score:
+        return []
     parts = score["parts"].items()
     figures = ", ".join(f"{PART_LABELS[name]} {part['accuracy']:.3f}" for name, part in parts)
     return [figures, describe_gain(score["model_gain"])] if score["model_gain"] else [figures]

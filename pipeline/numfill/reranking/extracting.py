@@ -8,12 +8,13 @@ from pathlib import Path
 import safetensors.numpy
 
 from numfill.corpora.records import Headline, Shortlist
+from numfill.encoders.quantizing import GRAPH_VERSION
+from numfill.encoders.session import Encoder
 from numfill.progress import progress
-from numfill.reranking.encoder import Encoder
 from numfill.reranking.features import FEATURES_VERSION, Features, features_of
 from numfill.reranking.passages import PassageWriter
-from numfill.reranking.quantizing import GRAPH_VERSION
 from numfill.reranking.token_scores import TokenScores
+from numfill.storage import formats
 from numfill.storage.atomic import atomic_write, remove_drafts
 from numfill.storage.digests import digest
 
@@ -42,7 +43,7 @@ class Extractor:
         with progress(label, len(rows)) as advance:
             for start in range(0, len(rows), _ROWS_PER_FILE):
                 batch = rows[start : start + _ROWS_PER_FILE]
-                key = digest(settings, GRAPH_VERSION, repr(batch))[:16]
+                key = digest(settings, GRAPH_VERSION, formats.reranked_batch_text(repr(batch)))[:16]
                 path = folder / f"features-v{FEATURES_VERSION}-{key}.safetensors"
                 try:
                     features += _read_features(path, len(batch))
@@ -55,7 +56,12 @@ class Extractor:
     def _features(self, shortlisted: ShortlistedRow) -> Features:
         row, shortlist = shortlisted
         passage = self._writer.passage(row, shortlist)
-        return features_of(shortlist, passage, self._encoder.read(passage), self._tokens)
+        return features_of(
+            shortlist,
+            passage,
+            self._encoder.read(passage.ids, passage.mask_index, passage.headline_length),
+            self._tokens,
+        )
 
 
 def thread_count() -> int:

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numfill.corpora.records import Candidate, Shortlist
-from numfill.grounding.derivations import DIRECT_KINDS
-from numfill.reranking.encoder import Array, Reading
+from numfill.encoders.session import Array, Reading
+from numfill.grounding.proposals import DIRECT_KINDS
 from numfill.reranking.passages import Passage
 from numfill.reranking.shapes import shape_of
 from numfill.reranking.token_scores import TokenScores, total
 
-# A stored head needs the values that it was fitted on. To change them, or the passages, raise this
-# and keep the old code for old heads. See docs/extending.md.
+# A stored head knows its features by their order. To change that, raise this, and have an upgrade
+# step in `storage/formats.py` rearrange its weights.
 FEATURES_VERSION = 1
 # Log probabilities are clipped to this, so that one extreme score cannot decide alone.
 _MIN_LOG_PROB = -12.0

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import safetensors.numpy
 
-from numfill.reranking.encoder import Array
+from numfill.encoders.session import Array
 from numfill.reranking.features import Features
 
 # The fields of `Features` that a head projects.

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from tokenizers import Tokenizer
 
 from numfill.corpora.records import BLANK, Headline, Shortlist
-from numfill.models.restatements import scored_offsets, with_restatements
-from numfill.text.excerpts import excerpt
+from numfill.models.excerpts import excerpt, scored_offsets, with_restatements
 
 # Of a very long headline or a summary, this share of the tokens is kept on each side of the blank.
 _HEADLINE_SHARE = 0.2

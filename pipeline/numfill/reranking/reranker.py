@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from numfill.corpora.records import Candidate, Shortlist
+from numfill.encoders.quantizing import quantized_encoder
 from numfill.errors import NumfillError
 from numfill.grounding.shortlisting import shortlist_of
 from numfill.models.source import HubError, ModelSource, find_unchanged_model
@@ -17,7 +18,6 @@ from numfill.recipe import ModelSettings
 from numfill.reranking.extracting import Extractor, ShortlistedRow
 from numfill.reranking.features import FEATURES_VERSION, Features
 from numfill.reranking.head import Head, heads_from_bytes, heads_to_bytes
-from numfill.reranking.quantizing import quantized_encoder
 from numfill.storage import formats
 from numfill.storage.atomic import atomic_write
 from numfill.storage.versioning import newer_numfill
@@ -73,7 +73,7 @@ class Reranker:
         log_probs = (scores - np.logaddexp.reduce(scores)).tolist()
         derivations = list(map(Candidate.with_log_prob, shortlist.derivations, log_probs))
         size = len(shortlist.candidates)
-        return shortlist_of(shortlist.id, derivations, size, shortlist.candidates_version)
+        return shortlist_of(shortlist.id, derivations, size)
 
     def save(self, folder: Path) -> None:
         settings = {name: value for name, value in vars(self).items() if name != "heads"}

@@ -3,7 +3,7 @@
 import regex
 
 from numfill.corpora.records import Candidate
-from numfill.grounding.derivations import KINDS, ROUNDINGS
+from numfill.grounding.proposals import KINDS, ROUNDINGS
 
 _ROUNDING = regex.compile(r"(S?Round)\(.*,(-?\d+)\)")
 # There is room for kinds and roundings that are added later, so that stored heads keep their width.

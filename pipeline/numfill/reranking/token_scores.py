@@ -6,10 +6,10 @@ from collections.abc import Iterable
 import numpy as np
 import regex
 
-from numfill.reranking.encoder import Array
+from numfill.encoders.session import Array
+from numfill.quantities.number_words import SMALL
+from numfill.quantities.numerals import value_of
 from numfill.reranking.passages import PassageWriter
-from numfill.text.number_words import SMALL
-from numfill.text.numerals import value_of
 
 # Ġ is how a byte-level vocabulary writes a leading space.
 _WHOLE_NUMBER = regex.compile(r"Ġ?([0-9]+)")

@@ -12,8 +12,8 @@ from numfill.errors import NumfillError
 from numfill.grounding.chooser import Chooser
 from numfill.grounding.ranker import Ranker
 from numfill.reranking.reranker import HEADS_FILE, SETTINGS_FILE, Reranker
-from numfill.runs.finished import CHOOSER_FILE, RANKER_FILE, open_finished_run
-from numfill.runs.fitted import FittedModel
+from numfill.runs.fitted_model import FittedModel
+from numfill.runs.opening import CHOOSER_FILE, RANKER_FILE, open_finished_run
 from numfill.storage.atomic import atomic_write
 from numfill.storage.json_files import read_json
 

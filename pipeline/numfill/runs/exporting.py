@@ -13,7 +13,8 @@ from numfill.recipe import ModelSettings
 from numfill.report.model_card import Manifests, render_model_card
 from numfill.reranking.reranker import HEADS_FILE, SETTINGS_FILE
 from numfill.runs.export_folder import EXPORT_FILE, EXPORTED_RECIPE, is_export
-from numfill.runs.finished import (
+from numfill.runs.manifest import MANIFEST, hash_outputs, read_manifest, whole_stage
+from numfill.runs.opening import (
     BUNDLED_MODEL,
     BUNDLED_RERANKER_MODEL,
     CHOOSER_FILE,
@@ -25,7 +26,6 @@ from numfill.runs.finished import (
     check_trained_model,
     contents_of_run,
 )
-from numfill.runs.manifest import MANIFEST, hash_outputs, read_manifest, whole_stage
 from numfill.runs.run_folder import RunFolder
 from numfill.runs.scores import current_metrics
 from numfill.runs.stored_recipe import change_paths

@@ -18,7 +18,6 @@ from numfill.models.source import find_model
 from numfill.qnli.decisions import MODEL_FILE, PairModel
 from numfill.qnli.settings import QnliRecipe
 from numfill.qnli.splits import Splits, identity_of, load_splits
-from numfill.qnli.stored_models import load_model
 from numfill.qnli.study.configurations import Configuration, configurations_of
 from numfill.runs.cache_key import CacheKey
 from numfill.runs.manifest import Manifest, read_manifest, refuse_damaged_manifest, whole_stage
@@ -66,6 +65,18 @@ def open_model(folder: Path) -> PairModel:
     nested = sorted(path.parents[1] for path in folder.glob(f"*/{_TRAIN}/{MODEL_FILE}"))
     advice = f"Name one, such as {nested[0]}" if nested else "Make one with: numfill qnli train"
     raise NumfillError(f"{folder}: not a saved inference model. {advice}")
+
+
+def load_model(folder: Path) -> PairModel:
+    """Each kind's code is imported only when it is needed, as the networks' loads torch."""
+    stored = formats.QNLI_MODEL.read(folder / MODEL_FILE)
+    if stored["architecture"] == "quantity":
+        from numfill.qnli.quantity.model import QuantityModel
+
+        return QuantityModel.load(folder, stored)
+    from numfill.qnli.study.classifier import NetworkClassifier
+
+    return NetworkClassifier.load(folder, stored)
 
 
 def unfinished_configurations(recipe: QnliRecipe) -> list[Configuration]:

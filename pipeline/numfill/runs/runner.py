@@ -47,7 +47,7 @@ def run_stages(
     checked = False
     with run.locked(), prints_to_stderr():
         run.drop_broken_cache_link()
-        keep_submission(run.path)  # An earlier numfill's has no copy yet, and may be replaced now.
+        keep_submission(run.path)  # It may have no copy yet, and be replaced now.
         for index, stage in enumerate(stages):
             key = _cache_key(stage, recipe, settings[stage.name], finished)
             manifest = key.reuse(run, siblings=recipe.reuse_siblings and stage.shareable)

@@ -8,9 +8,9 @@ the target is the working and then the answer.
 from functools import partial
 
 from numfill.corpora.records import Example, Sample
+from numfill.quantities.numerals import is_answer
 from numfill.stages.contract import Outcome, Stage, Workspace, gives_other_files
 from numfill.storage.json_files import record_writer
-from numfill.text.numerals import is_answer
 from numfill.text.replies import worked_reply
 from numfill.text.solutions import final_number, working
 

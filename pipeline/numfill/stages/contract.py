@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 from numfill.corpora.records import Candidate, Headline, Shortlist
+from numfill.documents import Document, prose_of_blanked, read_document
 from numfill.progress import progress
 from numfill.recipe import Recipe
 from numfill.storage import formats
@@ -80,17 +81,28 @@ class Workspace:
         }
 
     def rows_with_candidates(self, split: str) -> list[tuple[Headline, list[Candidate]]]:
-        """Each row of a split with its shortlist, which is empty if the recipe makes none."""
-        if not self.recipe.shortlists:
-            return [(row, []) for row in self.read(f"prepare/{split}.jsonl", Headline)]
-        return [(row, shortlist.candidates) for row, shortlist in self.shortlisted_rows(split)]
+        """Each row of a split as a model reads it, with its shortlist if the recipe makes one."""
+        rows = (in_prose(*each) for each in self.shortlisted_rows(split))
+        return [(row, shortlist.candidates) for row, shortlist, _ in rows]
 
     def shortlisted_rows(self, split: str) -> list[tuple[Headline, Shortlist]]:
-        """For the split `train`, the stage must declare `TRAINING_FILES`."""
+        """As they are stored. For the split `train`, the stage must declare `TRAINING_FILES`."""
+        if not self.recipe.shortlists:
+            unranked = self.read(f"prepare/{split}.jsonl", Headline)
+            return [(row, Shortlist(row.id, [], [])) for row in unranked]
         files = f"prepare/{split}.jsonl", f"shortlist/{split}.jsonl"
         rows_file, shortlists_file = TRAINING_FILES if split == "train" else files
         rows = list(self.read(rows_file, Headline))
         return list(zip(rows, self.read(shortlists_file, Shortlist.from_json), strict=True))
+
+
+def in_prose(row: Headline, shortlist: Shortlist) -> tuple[Headline, Shortlist, Document]:
+    """A stored row without its markup, its shortlist with the evidence moved, and its article."""
+    headline = prose_of_blanked(row.masked_headline)
+    document = read_document(row.news, headline)
+    if document.text != row.news:
+        shortlist = shortlist.moved(document.prose_span)
+    return replace(row, news=document.text, masked_headline=headline), shortlist, document
 
 
 @dataclass

@@ -40,7 +40,6 @@ def _run(work: Workspace) -> Outcome:
     metrics = {split: _score_split(gold[split], predictions[split], mode) for split in _SPLITS}
     postprocess = work.manifests()["postprocess"]["details"]
     for split in _SPLITS:
-        # The first release's `postprocess` did not count these.
         if counts := postprocess.get(f"{split}_parts"):
             parts = checked(counts, PartCounts, work.path("postprocess/manifest.json"))
             metrics[split] |= score_parts(parts, len(gold[split]))

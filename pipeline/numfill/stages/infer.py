@@ -10,11 +10,11 @@ from numfill.errors import NumfillError
 from numfill.inference.selection import is_remote
 from numfill.inference.settings import InferenceSettings
 from numfill.models.source import ModelSource, find_model, stored_model
+from numfill.quantities.numerals import is_answer
 from numfill.recipe import Recipe
 from numfill.stages.contract import SPLITS, Outcome, Stage, Workspace, row_files
 from numfill.storage import formats
 from numfill.storage.json_files import read_records, write_records
-from numfill.text.numerals import is_answer
 from numfill.text.replies import answer_in_reply, worked_reply
 
 if TYPE_CHECKING:
@@ -63,10 +63,8 @@ def _settings(recipe: Recipe) -> dict[str, Any]:
         "engine": _engine_identity(recipe),
         "shots": recipe.prompt.shots,
     }
-    # These count only where they differ from the usual, so that runs made without them stay fresh.
-    usual = {"shots": 0, "samples": 1, "has_set_limit": False}
     settings["has_set_limit"] = not settings.pop("thinking_tokens") and bool(recipe.chat_model)
-    return {key: value for key, value in settings.items() if (key, value) not in usual.items()}
+    return formats.fingerprinted("infer", settings)
 
 
 def _open_predictor(

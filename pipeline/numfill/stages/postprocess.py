@@ -4,13 +4,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from numfill.corpora.records import Headline, Reply, Shortlist
+from numfill.corpora.records import Reply, Shortlist
 from numfill.progress import progress
 from numfill.recipe import Recipe
 from numfill.report.parts import count_parts
 from numfill.report.scoring import count_changes
-from numfill.stages.contract import SPLITS, TRAINING_FILES, Outcome, Stage, Workspace, row_files
-from numfill.storage.json_files import read_records, write_records
+from numfill.stages.contract import (
+    SPLITS,
+    TRAINING_FILES,
+    Outcome,
+    Stage,
+    Workspace,
+    in_prose,
+    row_files,
+)
+from numfill.storage.json_files import write_records
 
 if TYPE_CHECKING:
     from numfill.grounding.case import Case
@@ -26,15 +34,12 @@ def _reads(recipe: Recipe) -> list[str]:
     return [*row_files(recipe), *files, *reranked]
 
 
-def _cases(work: Workspace, split: str, version: int) -> list["Case"]:
+def _cases(work: Workspace, split: str) -> list["Case"]:
     from numfill.grounding.case import Case, reply_of_ranker
+    from numfill.grounding.mentions import Article
 
     recipe = work.recipe
-    if recipe.shortlists:
-        rows = work.shortlisted_rows(split)
-    else:
-        unranked = work.read(f"prepare/{split}.jsonl", Headline)
-        rows = [(row, Shortlist(row.id, [], version, [])) for row in unranked]
+    rows = work.shortlisted_rows(split)
     if recipe.infer.enabled:
         replies = list(work.read(f"infer/{split}.jsonl", Reply))
     else:
@@ -42,10 +47,13 @@ def _cases(work: Workspace, split: str, version: int) -> list["Case"]:
     reranked: list[Shortlist | None] = [None] * len(rows)
     if recipe.reranks:
         reranked = list(work.read(f"rerank/{split}.jsonl", Shortlist.from_json))
-    return [
-        Case.of(row, reply, shortlist, new_order)
-        for (row, shortlist), reply, new_order in zip(rows, replies, reranked, strict=True)
-    ]
+    cases = []
+    for stored, reply, new_order in zip(rows, replies, reranked, strict=True):
+        row, shortlist, document = in_prose(*stored)
+        if new_order and row.news != stored[0].news:
+            new_order = new_order.moved(document.prose_span)
+        cases.append(Case.of(row, Article(document), reply, shortlist, new_order))
+    return cases
 
 
 def _answers_by_part(
@@ -66,30 +74,19 @@ def _answers_by_part(
     return answers
 
 
-def _candidates_version(work: Workspace) -> int:
-    """The shortlists may be an earlier numfill's. Derivations must then be of their version too."""
-    from numfill.grounding.versions import CANDIDATES_VERSION
-
-    for split in SPLITS if work.recipe.shortlists else ():
-        for shortlist in read_records(work.path(f"shortlist/{split}.jsonl"), Shortlist.from_json):
-            return shortlist.candidates_version
-    return CANDIDATES_VERSION
-
-
 def _run(work: Workspace) -> Outcome:
     from numfill.grounding.chooser import MODES, Chooser, Mode, fit_chooser
 
-    version = _candidates_version(work)
-    recipe, validation = work.recipe, _cases(work, "validation", version)
+    recipe, validation = work.recipe, _cases(work, "validation")
     # A tie goes to the first mode. That is `none`, which keeps the model's reply, unless the model
     # was trained only to correct the ranker and so cannot answer alone.
     in_order = MODES[::-1] if recipe.train.objective == "choose" else MODES
     allowed = [mode for mode in in_order if recipe.postprocess.allows(mode)]
     modes: Sequence[Mode] = allowed if recipe.infer.enabled else ["grounded"]
-    start = Chooser.unfitted(version, model=recipe.infer.enabled, reranker=recipe.reranks)
+    start = Chooser.unfitted(model=recipe.infer.enabled, reranker=recipe.reranks)
     # Each training row was ranked and reranked by models that never saw it. So unless a model's
     # reply is needed too, they are as good as validation rows, and there are many more of them.
-    unseen = validation if recipe.infer.enabled else validation + _cases(work, "train", version)
+    unseen = validation if recipe.infer.enabled else validation + _cases(work, "train")
     chooser, correct = fit_chooser(unseen, modes, start)
     chooser.save(work.out / "chooser.json")
     outcome = Outcome(details={"mode": chooser.mode, "cross_validated_correct": correct})
@@ -100,11 +97,13 @@ def _run(work: Workspace) -> Outcome:
         who = "auto" if "auto" in recipe.postprocess.mode else "the validation rows"
         outcome.notes.append(f"{who} chose {chooser.mode} (right of {len(validation)}: {counts})")
     for split in SPLITS:
-        cases = validation if split == "validation" else _cases(work, split, version)
+        cases = validation if split == "validation" else _cases(work, split)
         predictions = []
         with progress(f"postprocess: {split}", len(cases)) as advance:
             for case in cases:
-                predictions.append(chooser.predict(case))
+                best = chooser.predict(case)
+                evidence = list(map(case.article.document.source_span, best.evidence))
+                predictions.append(replace(best, evidence=evidence))
                 advance(1)
         write_records(work.out / f"{split}.jsonl", predictions)
         if cases:

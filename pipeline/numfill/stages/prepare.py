@@ -12,11 +12,12 @@ from numfill.corpora.records import Headline, RowId
 from numfill.corpora.sources import named_contents, named_files, source_file
 from numfill.corpora.submissions import submission_ids
 from numfill.errors import NumfillError
+from numfill.quantities.numerals import is_answer
 from numfill.recipe import Recipe
 from numfill.stages.contract import Outcome, Stage, Workspace, gives_other_files
+from numfill.storage import formats
 from numfill.storage.digests import digest
 from numfill.storage.json_files import record_writer, write_json, write_records
-from numfill.text.numerals import is_answer
 
 # However many validation rows are asked for, a small training set keeps most of its rows.
 _MAX_VALIDATION_FRACTION = 0.2
@@ -31,10 +32,9 @@ class _DroppedRow:
 def _settings(recipe: Recipe) -> dict[str, Any]:
     """Files count by name and content, so editing one reruns the stage and moving it does not."""
     data = recipe.data
-    settings = data.model_dump(exclude={"require_test", "validation"})
-    if data.validation:  # Without one, the key is left out, as it is in the first release's runs.
-        settings |= {"validation": named_contents(data.validation), "validation_rows": None}
-    return settings | {
+    settings = data.model_dump(exclude={"require_test"}) | {
+        "validation": named_contents(data.validation),
+        "validation_rows": None if data.validation else data.validation_rows,
         "train": named_contents(*recipe.training_sources),
         "eval": named_contents(data.eval),
         "test": named_contents(data.test),
@@ -42,6 +42,7 @@ def _settings(recipe: Recipe) -> dict[str, Any]:
         "maths": named_contents(*recipe.maths_sources),
         "seed": recipe.seed,
     }
+    return formats.fingerprinted("prepare", settings)
 
 
 def _run(work: Workspace) -> Outcome:

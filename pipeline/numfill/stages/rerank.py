@@ -15,6 +15,7 @@ from numfill.stages.contract import (
     Outcome,
     Stage,
     Workspace,
+    in_prose,
     row_files,
 )
 from numfill.storage.json_files import write_records
@@ -41,7 +42,7 @@ def _settings(recipe: Recipe) -> dict[str, Any]:
 
 def _check(recipe: Recipe) -> None:
     if recipe.reranks:
-        from numfill.reranking.quantizing import require_roberta
+        from numfill.encoders.quantizing import require_roberta
 
         require_roberta(find_model(recipe.reranker_model), recipe.rerank.max_tokens)
 
@@ -50,8 +51,8 @@ def _run(work: Workspace) -> Outcome:
     recipe, settings = work.recipe, work.recipe.rerank
     if not recipe.reranks:
         return Outcome(notes=["switched off: the ranker's order stands"])
+    from numfill.encoders.quantizing import quantized_encoder
     from numfill.reranking.extracting import Extractor
-    from numfill.reranking.quantizing import quantized_encoder
     from numfill.reranking.reranker import Reranker
 
     source = find_model(recipe.reranker_model)
@@ -62,7 +63,7 @@ def _run(work: Workspace) -> Outcome:
 
     for split in ("train", *SPLITS):
         rows = work.shortlisted_rows(split)
-        unsure = [(row, shortlist) for row, shortlist in rows if reranker.reads(shortlist)]
+        unsure = [in_prose(*each)[:2] for each in rows if reranker.reads(each[1])]
         cache_key, label = [identity, max_tokens], f"rerank: {split}"
         features = extractor.extract_with_cache(unsure, work.cache / "rerank", cache_key, label)
         if split == "train":

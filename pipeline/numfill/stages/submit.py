@@ -5,10 +5,10 @@ from pathlib import Path
 
 from numfill.corpora.records import Headline, Prediction, RowId
 from numfill.corpora.submissions import write_kaggle_csv, write_semeval_json
+from numfill.quantities.numerals import value_of
 from numfill.recipe import Recipe
 from numfill.stages.contract import Outcome, Stage, Workspace
 from numfill.storage.json_files import read_json
-from numfill.text.numerals import value_of
 from numfill.text.rounding import fallback_answer
 
 

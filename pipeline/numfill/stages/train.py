@@ -12,8 +12,9 @@ from numfill.models.prompts import TaskPrompt
 from numfill.models.source import find_model
 from numfill.recipe import Recipe
 from numfill.stages.contract import TRAINING_FILES, Outcome, Stage, Workspace
+from numfill.storage import formats
 from numfill.storage.atomic import atomic_write
-from numfill.storage.json_files import read_json, read_records
+from numfill.storage.json_files import read_records
 from numfill.training.checkpoints import remove_checkpoints
 from numfill.training.identity import deciding_settings, other_rows_per_step
 from numfill.training.job import DEVICE_FILE, HANDOVER_FOLDER, TrainingJob
@@ -159,8 +160,7 @@ def _outcome(job: TrainingJob, dataset: "EncodedDataset", ranks: int) -> Outcome
         "steps": last_logged["step"],
         "last_loss": last_logged["loss"],
     }
-    if job.device_file.exists():  # The first release did not write one.
-        details |= read_json(job.device_file)
+    details |= formats.device_details(job.device_file)
     notes = []
     if dataset.shortened:
         notes.append(f"{dataset.shortened} articles were shortened to fit prompt.max_tokens")

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import regex
 from dateutil import parser
 
-from numfill.text.number_words import MONTH_PATTERN, MONTHS
-from numfill.text.quantities.typography import plain_typography
+from numfill.quantities.number_words import MONTH_PATTERN, MONTHS
+from numfill.quantities.typography import plain_typography
 
 # The pieces of a dateline, as verbose patterns that ignore case except inside (?-i:...).
 _DAY = r"[0-3]?[0-9](?:st|nd|rd|th)?\b"
@@ -86,15 +86,6 @@ class Dateline(NamedTuple):
     year_span: tuple[int, int]
 
 
-class DatedArticle(NamedTuple):
-    """An article whose dateline has been written for it."""
-
-    text: str
-    # Where the article's own words start in `text`, and how far they have moved.
-    body_start: int = 0
-    shift: int = 0
-
-
 def read_date(written: str) -> Date | None:
     """None unless the text is a date that has at least a year."""
     written = plain_typography(written).strip()
@@ -145,10 +136,13 @@ def _match_dateline(article: str) -> regex.Match[str] | None:
     return None if match and _END_OF_PROSE.search(opening, 0, match.start()) else match
 
 
-def with_date(article: str, date: Date | None) -> DatedArticle:
-    """Put the date first, in NumHG's spelling, which every model and ranker has been trained on."""
-    if date is None:
-        return DatedArticle(article)
+def with_date(article: str, date: Date) -> str:
+    dateline, body_start = own_dateline(article, date)
+    return dateline + article[body_start:]
+
+
+def own_dateline(article: str, date: Date) -> tuple[str, int]:
+    """The date as NumHG spells it, which every model knows, and where the text after it starts."""
     if date.year and date.month and date.day:
         dateline = f"({list(MONTHS)[date.month - 1].title()} {date.day}, {date.year}) "
     else:
@@ -156,7 +150,7 @@ def with_date(article: str, date: Date | None) -> DatedArticle:
     old = find_dateline(article)
     # A dateline under a title stays, as the title would be lost with it.
     body = article[old.end if old and not old.start else 0 :].lstrip()
-    return DatedArticle(dateline + body, len(dateline), len(dateline) + len(body) - len(article))
+    return dateline, len(article) - len(body)
 
 
 def _parse(written: str) -> Date | None:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import regex
 
-from numfill.text.numerals import NUMBER_IN_TEXT, as_answer, in_digits, is_answer
-from numfill.text.quantities import quantities_in
+from numfill.quantities import quantities_in
+from numfill.quantities.numerals import NUMBER_IN_TEXT, as_answer, in_digits, is_answer
 from numfill.text.solutions import bare_number
 
 _MARKER = regex.compile(r"\bAnswer\s*:", regex.IGNORECASE)

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from numfill.text.numerals import numbers_in, value_of
+from numfill.quantities.numerals import numbers_in, value_of
 from numfill.text.sentences import split_dateline
 
 _MAX_DISTANCE = Decimal("0.5")

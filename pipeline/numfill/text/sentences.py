@@ -1,7 +1,6 @@
 """Split an article into its dateline and its sentences."""
 
 import unicodedata
-from bisect import bisect_right
 
 import regex
 import sentencex
@@ -68,13 +67,6 @@ def sentence_starts(article: str) -> list[int]:
             starts.append(start)
             position = start + len(sentence)
     return starts
-
-
-def sentence_around(article: str, offset: int) -> str:
-    """The sentence that holds this offset. The dateline counts as a sentence."""
-    boundaries = [0, *sentence_starts(article), len(article)]
-    index = bisect_right(boundaries, offset)
-    return article[boundaries[index - 1] : boundaries[index]].strip()
 
 
 def _is_boundary(before: str, after: str) -> bool:

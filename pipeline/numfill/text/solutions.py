@@ -2,7 +2,7 @@
 
 import regex
 
-from numfill.text.numerals import is_answer, same_number, value_of
+from numfill.quantities.numerals import is_answer, same_number, value_of
 
 # `(?r)` searches from the end. GSM8K uses the first marker, and MetaMathQA the second.
 _LAST_MARKER = regex.compile(r"(?r)####|(?:\*\*)?The answer is:?")

@@ -30,9 +30,9 @@ def test_boolean_keys_take_each_spelling(case, off, on):
 
 @pytest.mark.parametrize(
     ("typed", "value"),
-    [("1_000", 1000), ("0x10", 16), ("1.0e+3", 1000), ("010", 8), ("09", 9), ("20:00", 1200)],
+    [("1_000", 1000), ("0x10", 16), ("1.0e+3", 1000), ("010", 10), ("09", 9)],
 )
-def test_a_numeric_key_gets_the_plain_number_that_yaml_1_1_gave(typed, value):
+def test_a_numeric_key_gets_the_plain_number_of_yaml_1_2(typed, value):
     seconds = site(f"warning_seconds: {typed}").warning_seconds
     assert (seconds, type(seconds)) == (value, int)
 

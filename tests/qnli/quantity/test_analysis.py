@@ -6,9 +6,17 @@ from hypothesis import strategies as st
 
 from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.pairs import read_pairs
-from numfill.qnli.quantity.alignment import align_quantities
-from numfill.qnli.quantity.pretrained_nli import as_prose
-from numfill.qnli.quantity.same_wording import settle_by_quantities
+from numfill.corpora.records import Pair
+from numfill.qnli.quantity.analysis import AnalysedPair
+from numfill.qnli.quantity.statements import as_prose
+
+
+def settle_by_quantities(premise, hypothesis):
+    return AnalysedPair(Pair(0, premise, hypothesis)).settled
+
+
+def align_quantities(premise, hypothesis):
+    return AnalysedPair(Pair(0, premise, hypothesis)).alignment
 
 
 @pytest.mark.parametrize(
@@ -39,6 +47,11 @@ from numfill.qnli.quantity.same_wording import settle_by_quantities
         ("8", "a maximum of 7", "contradiction"),
         ("1985", "before 1990", "entailment"),
         ("after 5 years", "after 3 years", "contradiction"),
+        ("6 months", "6 years", "contradiction"),
+        ("18 months", "1.5 years", "entailment"),
+        ("10 miles", "more than 15 km", "entailment"),
+        ("50 cents", "$50", "contradiction"),
+        ("until 15:30", "until 3:30 pm", "entailment"),
         ("about 50", "exactly 50", "neutral"),
         ("at least 20?", "at least 10?", "contradiction"),
     ],
@@ -102,6 +115,9 @@ def test_claims_are_aligned_and_the_wording_is_judged_apart(claim, support, rewo
         ("$20,500", "$20,000", "close"),
         ("$20,500", "exactly $20,000", "conflict"),
         ("$5", "€5", "open"),
+        ("85p", "£0.85", "implied"),
+        ("€15m, and a tax of $8m", "$23m", "conflict"),
+        ("$15m, and a tax of $8m", "$23m", "summed"),
         ("2,500 points", "more than 2000 points", "implied"),
     ],
 )

@@ -20,10 +20,6 @@ from numfill.errors import NumfillError
 _MAX_VALUES = 100_000
 # Text copied from a web page may be indented with no-break spaces, which YAML takes for letters.
 _LAYOUT_SPACES = regex.compile(r"(?m)^[ \xa0-]++|:[ \xa0]++")
-# YAML 1.1 reads 010 as 8 and 20:00 as 1200. Numeric keys keep those values, so that a file
-# written for 1.1 gives the same settings, and its runs the same fingerprints.
-_OCTAL = regex.compile(r"[-+]?0[0-7_]+")
-_BASE_60 = regex.compile(r"[1-9][0-9]*(?::[0-5]?[0-9])+")
 
 
 def read_yaml_mapping(path: Path) -> dict[Any, Any]:
@@ -97,27 +93,12 @@ class _Constructor(SafeConstructor):
             return super().construct_object(node, deep)
         if node.tag == "tag:yaml.org,2002:timestamp":
             return node.value  # No key takes a date, but a folder may be named 2026-01-31.
-        value = _yaml_1_1_integer(node)
-        if value is None:
-            value = super().construct_object(node, deep)
+        value = super().construct_object(node, deep)
         if isinstance(value, bool) or not isinstance(value, int | float):
             return value
         number = _SpeltInt(value) if isinstance(value, int) else _SpeltFloat(value)
         number.spelling = node.value
         return number
-
-
-def _yaml_1_1_integer(node: ScalarNode) -> int | None:
-    if node.style or node.tag == "tag:yaml.org,2002:float":  # It is quoted, or tagged `!!float`.
-        return None
-    if _OCTAL.fullmatch(node.value):
-        return int(node.value.replace("_", ""), 8)
-    if _BASE_60.fullmatch(node.value):
-        value = 0
-        for part in node.value.split(":"):
-            value = value * 60 + int(part)
-        return value
-    return None
 
 
 def _check_nodes(root: Node) -> None:

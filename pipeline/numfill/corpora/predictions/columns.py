@@ -10,7 +10,7 @@ from numfill.corpora.formats.rows import Row, column_key
 from numfill.corpora.predictions.names import Role, role_of
 from numfill.corpora.records import Headline
 from numfill.errors import NumfillError
-from numfill.text.numerals import is_answer, same_number
+from numfill.quantities.numerals import is_answer, same_number
 
 log = logging.getLogger(__name__)
 

@@ -14,7 +14,7 @@ from numfill.corpora.predictions.names import may_hold_ids, may_hold_positions, 
 from numfill.corpora.readers import read_gold_rows, refuse_repeated_ids
 from numfill.corpora.records import BLANK, Headline
 from numfill.errors import NumfillError
-from numfill.text.numerals import is_answer
+from numfill.quantities.numerals import is_answer
 
 log = logging.getLogger(__name__)
 

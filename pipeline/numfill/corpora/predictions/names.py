@@ -7,7 +7,7 @@ import regex
 
 from numfill.corpora.fields import field_named
 from numfill.corpora.formats.rows import column_key
-from numfill.text.numerals import is_answer
+from numfill.quantities.numerals import is_answer
 
 # `pred` is a prediction, and `model_pred` likely one. An `answer` may be the system's or the gold
 # one, and `model_answer` is likely one too. A detail, such as `pred_prob`, is never an answer.

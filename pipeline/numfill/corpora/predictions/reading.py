@@ -17,7 +17,7 @@ from numfill.corpora.predictions.matching import Gold, in_gold_order
 from numfill.corpora.predictions.names import TOP_HEADER_RANK, header_rank
 from numfill.corpora.records import BLANK, Headline
 from numfill.errors import NumfillError
-from numfill.text.numerals import is_answer
+from numfill.quantities.numerals import is_answer
 from numfill.text.replies import answer_in_chat_reply, has_unmarked_numbers
 from numfill.text.sentences import letters_and_digits
 

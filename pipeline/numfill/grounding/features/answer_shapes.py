@@ -3,79 +3,79 @@
 import math
 
 from numfill.corpora.records import BLANK
-from numfill.grounding.derivations import Derivation
 from numfill.grounding.features.declaring import (
-    per_derivation,
+    per_proposal,
     per_row,
     per_source,
 )
 from numfill.grounding.features.row import Row
 from numfill.grounding.mentions import Mention
+from numfill.grounding.proposals import Proposal
 
 
-@per_derivation()
-def value(row: Row, derivation: Derivation) -> float:
-    return _value(derivation)
+@per_proposal()
+def value(row: Row, proposal: Proposal) -> float:
+    return _value(proposal)
 
 
-@per_derivation()
-def years_after_dateline(row: Row, derivation: Derivation) -> float:
+@per_proposal()
+def years_after_dateline(row: Row, proposal: Proposal) -> float:
     """Near zero if the answer is a recent year."""
     year = row.article.dateline_year
-    return _value(derivation) - float(year.amount) if year else math.nan
+    return _value(proposal) - float(year.amount) if year else math.nan
 
 
-@per_derivation()
-def answer_length(row: Row, derivation: Derivation) -> float:
-    return len(derivation.answer)
+@per_proposal()
+def answer_length(row: Row, proposal: Proposal) -> float:
+    return len(proposal.answer)
 
 
-@per_derivation()
-def decimal_places(row: Row, derivation: Derivation) -> float:
-    return len(derivation.answer.partition(".")[2])
+@per_proposal()
+def decimal_places(row: Row, proposal: Proposal) -> float:
+    return len(proposal.answer.partition(".")[2])
 
 
-@per_derivation()
-def trailing_zeros(row: Row, derivation: Derivation) -> float:
-    return len(derivation.answer) - len(derivation.answer.rstrip("0"))
+@per_proposal()
+def trailing_zeros(row: Row, proposal: Proposal) -> float:
+    return len(proposal.answer) - len(proposal.answer.rstrip("0"))
 
 
-@per_derivation()
-def has_separator(row: Row, derivation: Derivation) -> float:
-    return "," in derivation.answer
+@per_proposal()
+def has_separator(row: Row, proposal: Proposal) -> float:
+    return "," in proposal.answer
 
 
-@per_derivation()
-def fits_ordinal_suffix(row: Row, derivation: Derivation) -> float:
+@per_proposal()
+def fits_ordinal_suffix(row: Row, proposal: Proposal) -> float:
     """For `____rd`, 3 and 23 fit, and 13 does not."""
     if row.blank.context.unit != "ordinal":
         return math.nan
-    return _ordinal_suffix(derivation.answer) == row.blank.context.after[0].text.lower()
+    return _ordinal_suffix(proposal.answer) == row.blank.context.after[0].text.lower()
 
 
-@per_derivation()
-def answer_in_headline(row: Row, derivation: Derivation) -> float:
+@per_proposal()
+def answer_in_headline(row: Row, proposal: Proposal) -> float:
     """A headline seldom states the same number twice."""
-    if any(other.digits == derivation.answer for other in row.blank.others):
+    if any(other.digits == proposal.answer for other in row.blank.others):
         return True
-    exact = derivation.value
+    exact = proposal.value
     return exact is not None and exact * row.blank.scale in row.headline_amounts
 
 
-@per_derivation()
-def source_in_headline(row: Row, derivation: Derivation) -> float:
+@per_proposal()
+def source_in_headline(row: Row, proposal: Proposal) -> float:
     amounts = row.headline_amounts
-    return bool(amounts) and any(source.amount in amounts for source in derivation.sources)
+    return bool(amounts) and any(source.amount in amounts for source in proposal.sources)
 
 
-@per_derivation()
-def derivations_of_answer(row: Row, derivation: Derivation) -> float:
-    return row.derivations_per_answer[derivation.answer]
+@per_proposal()
+def derivations_of_answer(row: Row, proposal: Proposal) -> float:
+    return row.proposals_per_answer[proposal.answer]
 
 
-@per_derivation()
-def statements_of_answer(row: Row, derivation: Derivation) -> float:
-    return row.statements_per_answer[derivation.answer]
+@per_proposal()
+def statements_of_answer(row: Row, proposal: Proposal) -> float:
+    return row.statements_per_answer[proposal.answer]
 
 
 @per_source()
@@ -83,11 +83,11 @@ def source_amount(row: Row, source: Mention) -> float:
     return _in_scale_of_blank(row, source)
 
 
-@per_derivation()
-def value_over_source_amount(row: Row, derivation: Derivation) -> float:
+@per_proposal()
+def value_over_source_amount(row: Row, proposal: Proposal) -> float:
     """1 for a copy. Its distance from 1 shows how coarse a rounding is."""
-    amount = _in_scale_of_blank(row, derivation.source) if derivation.source else 0
-    return _value(derivation) / amount if amount else math.nan
+    amount = _in_scale_of_blank(row, proposal.source) if proposal.source else 0
+    return _value(proposal) / amount if amount else math.nan
 
 
 @per_source()
@@ -98,7 +98,7 @@ def log_scale_ratio(row: Row, source: Mention) -> float:
 
 @per_source()
 def source_is_year(row: Row, source: Mention) -> float:
-    return source.is_year
+    return source.quantity.is_year
 
 
 @per_row()
@@ -126,8 +126,8 @@ def blank_position(row: Row) -> float:
     return row.blank.headline.index(BLANK) / len(row.blank.headline)
 
 
-def _value(derivation: Derivation) -> float:
-    return math.nan if derivation.value is None else float(derivation.value)
+def _value(proposal: Proposal) -> float:
+    return math.nan if proposal.value is None else float(proposal.value)
 
 
 def _in_scale_of_blank(row: Row, source: Mention) -> float:

@@ -1,23 +1,23 @@
-"""Features whose values are codes: the kind of derivation, and the kinds of word nearby."""
+"""Features whose values are codes: the kind of proposal, and the kinds of word nearby."""
 
 from typing import get_args
 
-from numfill.grounding.derivations import KINDS, Derivation
-from numfill.grounding.features.declaring import per_derivation, per_row, per_source
+from numfill.grounding.features.declaring import per_proposal, per_row, per_source
 from numfill.grounding.features.row import Row
 from numfill.grounding.mentions import Mention
+from numfill.grounding.proposals import KINDS, Proposal
+from numfill.quantities import Form
 from numfill.text.lexicon import CONCEPTS
-from numfill.text.quantities import Form
 
 
-@per_derivation(categorical=True)
-def kind(row: Row, derivation: Derivation) -> float:
-    return KINDS.index(derivation.kind)
+@per_proposal(categorical=True)
+def kind(row: Row, proposal: Proposal) -> float:
+    return KINDS.index(proposal.kind)
 
 
-@per_derivation(categorical=True)
-def rounding(row: Row, derivation: Derivation) -> float:
-    return derivation.rounding
+@per_proposal(categorical=True)
+def rounding(row: Row, proposal: Proposal) -> float:
+    return proposal.rounding
 
 
 @per_row(categorical=True)

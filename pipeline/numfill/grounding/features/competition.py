@@ -1,7 +1,7 @@
-"""Features that compare a derivation with the others of its row.
+"""Features that compare a proposal with the others of its row.
 
-The trees score one derivation at a time, so without these they could not tell a good match from the
-best one. `Row` defines a derivation's rivals and allies.
+The trees score one proposal at a time, so without these they could not tell a good match from the
+best one. `Row` defines a proposal's rivals and allies.
 """
 
 import numpy as np
@@ -100,13 +100,13 @@ def earlier_allies(row: Row) -> Column:
 
 
 def _lead(feature: Feature, row: Row, others: Mask) -> Column:
-    """How far each derivation is ahead of the best of its `others`. Negative if it is behind."""
+    """How far each proposal is ahead of the best of its `others`. Negative if it is behind."""
     scores = _scores(feature, row)
     return scores - _best(scores, others)
 
 
 def _best(scores: Column, others: Mask) -> Column:
-    """The highest score among each derivation's `others`, or 0 if it has none."""
+    """The highest score among each proposal's `others`, or 0 if it has none."""
     best: Column = (others * scores).max(axis=1)
     return best
 

@@ -1,17 +1,16 @@
 """Features that tell whether the blank wants a count or a year, and whether the answer fits it."""
 
 import math
-from itertools import pairwise
 
-from numfill.grounding.derivations import Derivation
 from numfill.grounding.features.declaring import (
-    per_derivation,
+    per_proposal,
     per_row,
     per_source,
     whole_column,
 )
 from numfill.grounding.features.row import MENTIONS_COMPARED, Row
 from numfill.grounding.mentions import Mention, Token
+from numfill.grounding.proposals import Proposal
 
 _YEAR_OFFSETS = {"last": -1, "this": 0, "next": 1}
 
@@ -37,10 +36,10 @@ def ing_before_blank(row: Row) -> float:
     return _word_before_blank(row).endswith("ing")
 
 
-@per_derivation()
-def fits_a_or_an(row: Row, derivation: Derivation) -> float:
+@per_proposal()
+def fits_a_or_an(row: Row, proposal: Proposal) -> float:
     """`An ____-Year Wait` needs a number that is spoken with a vowel first: 8, 11 or 18."""
-    word, answer = _word_before_blank(row), derivation.answer
+    word, answer = _word_before_blank(row), proposal.answer
     if word not in ("a", "an"):
         return math.nan
     starts_with_vowel = answer[0] == "8" or answer.partition(".")[0] in ("11", "18")
@@ -53,13 +52,12 @@ def named_as_relative_year(row: Row) -> list[int]:
     dateline_year = row.article.dateline_year
     this_year = int(dateline_year.amount) if dateline_year else 0
     # Only the last two digits are compared, so that `14` counts as well as `2014`.
-    named_years = [
-        str(this_year + _YEAR_OFFSETS[first.text.lower()])[-2:]
-        for first, second in pairwise(row.article.tokens)
-        if second.text == "year" and first.text.lower() in _YEAR_OFFSETS
-    ]
-    answers = (derivation.answer for derivation in row.derivations)
-    return [named_years.count(answer[-2:]) if len(answer) in (2, 4) else 0 for answer in answers]
+    counts = {
+        str(this_year + offset)[-2:]: row.article.words_before_year[word]
+        for word, offset in _YEAR_OFFSETS.items()
+    }
+    answers = (proposal.answer for proposal in row.proposals)
+    return [counts.get(answer[-2:], 0) if len(answer) in (2, 4) else 0 for answer in answers]
 
 
 @per_source()
@@ -72,18 +70,18 @@ def plural_soon_after_source(row: Row, source: Mention) -> float:
     return any(map(_is_plural, source.context.after[:3]))
 
 
-@per_derivation()
-def larger_like_mentions(row: Row, derivation: Derivation) -> float:
+@per_proposal()
+def larger_like_mentions(row: Row, proposal: Proposal) -> float:
     """0 for the largest of several tolls or prices, which is often the one in the headline."""
-    source = derivation.source
+    source = proposal.source
     if source is None:
         return 0
     return sum(other.amount > source.amount for other in _like_mentions(row, source))
 
 
-@per_derivation()
-def smaller_like_mentions(row: Row, derivation: Derivation) -> float:
-    source = derivation.source
+@per_proposal()
+def smaller_like_mentions(row: Row, proposal: Proposal) -> float:
+    source = proposal.source
     if source is None:
         return 0
     return sum(other.amount < source.amount for other in _like_mentions(row, source))
@@ -91,11 +89,8 @@ def smaller_like_mentions(row: Row, derivation: Derivation) -> float:
 
 def _like_mentions(row: Row, source: Mention) -> list[Mention]:
     """The mentions that count the same thing as the source."""
-    return [
-        other
-        for other in row.article.mentions[:MENTIONS_COMPARED]
-        if other.is_year == source.is_year and other.context.unit == source.context.unit
-    ]
+    alike = row.article.mentions_by_unit.get(source.context.unit, [])[:MENTIONS_COMPARED]
+    return [other for other in alike if other.quantity.is_year == source.quantity.is_year]
 
 
 def _word_before_blank(row: Row) -> str:

@@ -1,14 +1,19 @@
-"""Features that compare the words around a derivation's source with the headline's words.
+"""Features that compare the words around a proposal's source with the headline's words.
 
 `relevance.py` explains the two weights that they use, nearness and rarity.
 """
 
 from collections.abc import Sequence
 
-from numfill.grounding.features.declaring import per_source
+from numfill.grounding.features.declaring import per_pair, per_proposal, per_source
 from numfill.grounding.features.row import Row
-from numfill.grounding.mentions import Mention, Token
-from numfill.grounding.relevance import senses
+from numfill.grounding.mentions import Mention, Token, senses
+from numfill.grounding.proposals import MISMATCHED_KINDS, Proposal
+
+_RELEVANCE_OF_A_GUESS = -1
+_COST_OF_ARITHMETIC = 4
+_COST_OF_ROUNDING = 2
+_COST_OF_A_MISMATCH = 3
 
 
 @per_source()
@@ -103,6 +108,43 @@ def headline_covered_by_sentence(row: Row, source: Mention) -> float:
 def headline_numbers_near_source(row: Row, source: Mention) -> float:
     near_source = row.relevance.match(source).near_mention
     return sum(nearness for word, nearness in near_source.items() if word[0].isdigit())
+
+
+@per_pair()
+def second_words_near_both(row: Row, first: Mention, second: Mention) -> float:
+    return row.relevance.match(second).words_near_both
+
+
+@per_pair()
+def second_rare_words_near_source(row: Row, first: Mention, second: Mention) -> float:
+    return row.relevance.match(second).rare_words_near_mention
+
+
+@per_pair()
+def second_rare_words_near_both(row: Row, first: Mention, second: Mention) -> float:
+    return row.relevance.match(second).rare_words_near_both
+
+
+@per_pair()
+def second_rare_words_in_sentence(row: Row, first: Mention, second: Mention) -> float:
+    return row.relevance.match(second).rare_words_in_sentence
+
+
+@per_proposal()
+def plain_score(row: Row, proposal: Proposal) -> float:
+    """The score before any training, which the trees learn to correct.
+
+    A proposal is as relevant as its weakest source, less a cost for each step of working. The
+    costs are large enough that a number which the article states nearly always beats one that is
+    worked out from it, and that beats one in the wrong unit.
+    """
+    relevance = min(map(row.relevance.of, proposal.sources), default=_RELEVANCE_OF_A_GUESS)
+    cost = 0 if proposal.is_direct else _COST_OF_ARITHMETIC
+    if proposal.kind in MISMATCHED_KINDS:
+        cost += _COST_OF_A_MISMATCH
+    if proposal.rounding:
+        cost += _COST_OF_ROUNDING
+    return relevance - cost
 
 
 def _overlap(first: dict[str, float], second: dict[str, float]) -> float:

@@ -4,7 +4,9 @@ import random
 from dataclasses import replace
 
 from numfill.corpora.records import Headline
-from numfill.grounding.versions import FeatureSet
+from numfill.grounding.features.table import candidate_table
+from numfill.grounding.mentions import read_article
+from numfill.grounding.proposals import MISMATCHED_KINDS
 from numfill.storage.digests import digest
 from numfill.text.dates import find_dateline
 from numfill.text.sentences import split_sentences
@@ -18,7 +20,7 @@ _BRIEF_SHARE = 0.35
 _LOWER_CASE_SHARE = 0.15
 _MAX_SENTENCES_IN_BRIEF = 3
 # These kinds of candidate often hit a small answer although the text no longer gives it.
-_BY_CHANCE = ("guess", "difference", "product", "part")
+_BY_CHANCE = ("guess", "difference", "product", "part", "growth", "multiple", *MISMATCHED_KINDS)
 
 
 def restyled(row: Headline, probability: float, seed: int) -> Headline:
@@ -56,7 +58,7 @@ def as_a_brief(row: Headline, rng: random.Random) -> Headline:
 
 
 def _gives_its_answer(row: Headline) -> bool:
-    candidates = FeatureSet().table(row.news, row.masked_headline).candidates
+    candidates = candidate_table(read_article(row.news), row.masked_headline).candidates
     return any(
         candidate.answer == row.answer and candidate.kind not in _BY_CHANCE
         for candidate in candidates

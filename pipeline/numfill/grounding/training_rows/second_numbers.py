@@ -12,13 +12,13 @@ from itertools import takewhile
 import regex
 
 from numfill.corpora.records import BLANK, Headline
-from numfill.grounding.mentions import Mention
-from numfill.grounding.reading import read_article, read_blank
+from numfill.grounding.mentions import Mention, read_article
 from numfill.grounding.relevance import Relevance
+from numfill.quantities.number_words import SCALE_LETTERS
+from numfill.quantities.numerals import has_digit, in_digits, same_number
+from numfill.quantities.units import is_smaller
 from numfill.storage.digests import digest
 from numfill.text.lexicon import concept_of, words_in
-from numfill.text.number_words import SCALE_LETTERS
-from numfill.text.numerals import has_digit, in_digits, same_number
 
 # Takes a headline, a mention and its number as a headline writes it. None if it does not apply.
 _Pattern = Callable[[str, Mention, str], str | None]
@@ -56,15 +56,18 @@ def _with_each_number(row: Headline) -> Iterator[str]:
     headline, article = row.masked_headline, read_article(row.news)
     if has_digit(headline):
         return
-    blank = read_blank(headline)
-    relevance = Relevance(article, blank)
+    relevance = Relevance(article, headline)
     # A headline that asks for a year, an age or a duration has no room for another time.
-    is_about_time = blank.context.unit in _UNITS_OF_TIME or _ASKS_FOR_A_TIME.search(headline)
+    is_about_time = relevance.blank.context.unit in _UNITS_OF_TIME or _ASKS_FOR_A_TIME.search(
+        headline
+    )
     is_a_year = regex.fullmatch("(?:1[0-9]|20)[0-9]{2}", row.answer or "")
     timely = () if is_about_time or is_a_year else (_as_a_year, _as_a_duration)
-    for mention in sorted(article.mentions, key=relevance.of, reverse=True):
+    for mention in relevance.best_mentions:
         quantity = mention.quantity
         if quantity.form not in ("digits", "words") or quantity.is_name or mention.amount < 2:
+            continue
+        if quantity.is_money and is_smaller(quantity.unit, "$"):
             continue
         number = _in_headline_style(mention)
         spellings = (number.strip("$KMBT"), in_digits(mention.amount) or "", quantity.text[-2:])
@@ -78,9 +81,9 @@ def _with_each_number(row: Headline) -> Iterator[str]:
 
 
 def _in_headline_style(mention: Mention) -> str:
-    if mention.is_year:
+    if mention.quantity.is_year:
         return mention.quantity.text
-    sign = "$" if mention.quantity.currency else ""
+    sign = "$" if mention.quantity.is_money else ""
     for letter, scale in reversed(SCALE_LETTERS.items()):
         if mention.amount >= scale:
             decimals = 1 if mention.amount < 10 * scale else 0
@@ -90,10 +93,10 @@ def _in_headline_style(mention: Mention) -> str:
 
 def _before_its_noun(headline: str, mention: Mention, number: str) -> str | None:
     """`Fire Destroys 40 Homes`, or `Man Gets $5K Tip`, for a noun that the headline has."""
-    if mention.quantity.unit or mention.is_year:
+    if (mention.quantity.unit and not mention.quantity.is_money) or mention.quantity.is_year:
         return None
     phrase = takewhile(lambda token: token.stem and token.text.islower(), mention.context.after[:2])
-    nouns = [noun.text for noun in phrase if mention.quantity.currency or _PLURAL.search(noun.text)]
+    nouns = [noun.text for noun in phrase if mention.quantity.is_money or _PLURAL.search(noun.text)]
     pattern = rf"(?i){_BEFORE_A_NOUN}\L<nouns>(?![\w'])"
     noun = regex.search(pattern, headline, nouns=nouns) if nouns else None
     return f"{headline[: noun.start()]}{number} {headline[noun.start() :]}" if noun else None
@@ -117,7 +120,7 @@ def _as_a_toll(headline: str, mention: Mention, number: str) -> str | None:
     context = mention.context
     concepts = [token.concept for token in (*context.after[:3], context.before[0])]
     toll = next((concept for concept in concepts if concept in _TOLLS), None)
-    is_a_count = not (mention.quantity.unit or mention.quantity.currency or mention.is_year)
+    is_a_count = not (mention.quantity.unit or mention.quantity.is_year)
     if toll is None or not is_a_count:
         return None
     tolls_in_headline = _TOLLS.keys() & map(concept_of, words_in(headline))
@@ -129,7 +132,7 @@ def _as_a_toll(headline: str, mention: Mention, number: str) -> str | None:
 def _as_a_year(headline: str, mention: Mention, number: str) -> str | None:
     """`Storms Killed ____ in 2010`."""
     preposition = mention.context.before[0].text.lower()
-    if not mention.is_year or preposition not in ("in", "since", "by", "until"):
+    if not mention.quantity.is_year or preposition not in ("in", "since", "by", "until"):
         return None
     return _with_phrase(headline, preposition, number)
 
@@ -149,7 +152,7 @@ def _as_a_duration(headline: str, mention: Mention, number: str) -> str | None:
 
 def _as_a_price(headline: str, mention: Mention, number: str) -> str | None:
     """`____-Year-Old Wine Sells for $5K`, or `____ Arrested in $2M Heist`."""
-    if not mention.quantity.currency or "$" in headline:
+    if not mention.quantity.is_money or "$" in headline:
         return None
     before, noun = mention.context.before, mention.context.after[0]
     if before[1].text == "for":

@@ -11,8 +11,8 @@ from numfill.inference.api_client import Endpoint, is_cut, is_too_long
 from numfill.inference.engine import Decoding, EngineSetup, Generation, Options
 from numfill.models.family import Family
 from numfill.models.token_ids import Prompts
+from numfill.quantities.numerals import REPLY_PATTERN
 from numfill.recipe import InferStageSettings
-from numfill.text.numerals import REPLY_PATTERN
 
 
 class EndpointEngine:

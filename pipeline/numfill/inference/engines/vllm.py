@@ -21,9 +21,9 @@ from numfill.models.loading import free_memory
 from numfill.models.native import native_source
 from numfill.models.source import ModelSource
 from numfill.models.token_ids import Prompts, common_prefix_length
+from numfill.quantities.numerals import REPLY_PATTERN
 from numfill.recipe import VllmSettings
 from numfill.storage.json_files import read_json
-from numfill.text.numerals import REPLY_PATTERN
 
 # vLLM returns nothing until a call ends, so this bounds the work that an interruption loses.
 _PROMPTS_PER_CALL = 1024

@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from itertools import combinations
 from typing import Literal, get_args
 
-from numfill.qnli.quantity.amounts import RELATION_VERBS, Amount, amounts_in, join_ranges
+from numfill.qnli.quantity.statements import RELATION_VERBS, Statement, is_exact, is_operand
+from numfill.quantities import Quantity
+from numfill.quantities.comparison import Comparison, compare
+from numfill.quantities.derivations import Derivation, combined
+from numfill.quantities.units import dimension_of
 
 # How well the premise supports a claim, from the worst to the best.
 Support = Literal["conflict", "open", "unsupported", "summed", "close", "implied", "none"]
 
-_ROUNDING_TOLERANCE = Fraction(1, 20)
 # Only this many of the premise's amounts are tried as the terms of a sum.
 _MAX_TERMS = 6
+# Two amounts of one of these are taken to measure one thing, whatever words stand around them.
+_TELLING_DIMENSIONS = ("money", "percent", "points")
 
 
 @dataclass(frozen=True)
@@ -29,95 +33,109 @@ class Alignment:
     reworded: str
 
 
-def align_quantities(premise: str, hypothesis: str) -> Alignment:
-    given = join_ranges(premise, amounts_in(premise))
-    stated = [amount for amount in amounts_in(hypothesis) if not amount.is_implied]
-    claims = join_ranges(hypothesis, stated)
-    claimed_values = {claim.value for claim in claims}
+def align_quantities(premise: Statement, hypothesis: Statement) -> Alignment:
+    givens, claims = (
+        premise.with_ranges(premise.quantities),
+        hypothesis.with_ranges(hypothesis.stated),
+    )
     reasons: dict[Support, str] = {"none": "the hypothesis holds no quantity"}
-    reworded = hypothesis
+    reworded = hypothesis.text
     # Going from right to left keeps the positions of the earlier claims valid.
     for claim in reversed(claims):
-        support, reason, source = _align_claim(claim, given, claimed_values)
+        support, reason, source = _Aligner(premise, hypothesis, claim).align(givens, claims)
         reasons[support] = reason
-        if source is None or source.is_implied:
+        if source is None or source.form == "implied":
             continue
-        if source.interval != claim.interval or support == "open":
-            reworded = claim.replaced_in(reworded, source.text)
+        parts = ((each.amount, each.high, each.bounds, each.unit) for each in (source, claim))
+        if len(set(parts)) > 1 and not source.times_of_day:
+            start, end = claim.span_with_bounds
+            if (
+                not source.unit and not claim.is_money
+            ):  # The premise's `89` leaves `years` in place.
+                end = min(end, claim.end)
+            reworded = reworded[:start] + premise.words_of(source) + reworded[end:]
     worst = min(reasons, key=get_args(Support).index)
     return Alignment(worst, reasons[worst], reworded)
 
 
-def _align_claim(
-    claim: Amount, given: Sequence[Amount], claimed_values: set[Fraction]
-) -> tuple[Support, str, Amount | None]:
-    """Return the claim's support, the reason, and the premise's amount that it rests on."""
-    comparable = [amount for amount in given if not _units_differ(amount, claim)]
-    # Equal values come first, and then those that have most words in common with the claim.
-    comparable.sort(
-        key=lambda amount: (amount.value != claim.value, -len(amount.context & claim.context))
-    )
-    # An amount whose value another claim repeats belongs to that claim, and not to this one.
-    aligned = [
-        amount
-        for amount in comparable
-        if amount.value == claim.value
-        or (amount.value not in claimed_values and _measure_the_same(amount, claim))
-    ]
-    for amount in aligned:
-        if amount.relation_to(claim) == "entailment":
-            return "implied", f"`{amount.text}` implies `{claim.text}`", amount
-    for amount in comparable:
-        if _is_close(amount, claim):
-            return "close", f"`{amount.text}` is close to `{claim.text}`", amount
-    if claim.is_operand:
-        terms = [amount for amount in comparable if amount.is_operand and amount.range_end is None]
-        for first, second in combinations(terms[:_MAX_TERMS], 2):
-            if first.value + second.value == claim.value:
-                return "summed", f"`{first.text}` and `{second.text}` make `{claim.text}`", first
-    if aligned:
-        best = aligned[0]
-        relation = best.relation_to(claim)
-        support: Support = "conflict" if relation == "contradiction" else "open"
-        return support, f"`{best.text}` {RELATION_VERBS[relation]} `{claim.text}`", best
-    for amount in given:
-        if amount.value == claim.value and amount.currency and claim.currency:
-            return "open", f"`{amount.text}` is in another currency than `{claim.text}`", amount
-    return "unsupported", f"the premise gives nothing for `{claim.text}`", None
+@dataclass(frozen=True)
+class _Aligner:
+    premise: Statement
+    hypothesis: Statement
+    claim: Quantity
+
+    def align(
+        self, givens: Sequence[Quantity], claims: Sequence[Quantity]
+    ) -> tuple[Support, str, Quantity | None]:
+        """Return the claim's support, the reason, and the premise's quantity that it rests on."""
+        claim, claimed_amounts = self.claim, {each.amount for each in claims}
+        # Equal values come first, and then those that have most words in common with the claim.
+        ordered = sorted(
+            givens, key=lambda each: (each.amount != claim.amount, -self._shared_words(each))
+        )
+        compared = [(given, compare(claim, given)) for given in ordered]
+        comparable = [(given, each) for given, each in compared if each.relation]
+        # An amount that another claim repeats belongs to that claim, and not to this one.
+        aligned = [
+            (given, each)
+            for given, each in comparable
+            if claim.amount in (given.amount, each.amount)
+            or (given.amount not in claimed_amounts and self._measures_the_same(given))
+        ]
+        for given, each in aligned:
+            if each.relation == "entailment":
+                return "implied", self._said(given, "implies"), given
+        for given, each in comparable:
+            if _is_close(each):
+                return "close", self._said(given, "is close to"), given
+        terms = [given for given, _ in comparable if is_operand(given) and given.high is None]
+        for first, second in combinations(terms[:_MAX_TERMS], 2) if is_operand(claim) else ():
+            total = combined("Add", Derivation.copy_of(first), Derivation.copy_of(second))
+            if total and (total := total.in_unit(claim.measure)) and total.amount == claim.amount:
+                return (
+                    "summed",
+                    f"`{self.premise.words_of(first)}` and {self._said(second, 'make')}",
+                    first,
+                )
+        for given, each in aligned:
+            support: Support = "conflict" if each.relation == "contradiction" else "open"
+            return support, self._said(given, RELATION_VERBS[each.relation or "neutral"]), given
+        for given, each in compared:
+            if each.reason == "unit" and given.is_money and claim.is_money:
+                return "open", self._said(given, "is in another currency than"), given
+        return (
+            "unsupported",
+            f"the premise gives nothing for `{self.hypothesis.words_of(claim)}`",
+            None,
+        )
+
+    def _said(self, given: Quantity, verb: str) -> str:
+        return f"`{self.premise.words_of(given)}` {verb} `{self.hypothesis.words_of(self.claim)}`"
+
+    def _shared_words(self, given: Quantity) -> int:
+        return len(self.premise.context_of(given) & self.hypothesis.context_of(self.claim))
+
+    def _measures_the_same(self, given: Quantity) -> bool:
+        claim = self.claim
+        dimensions = {dimension_of(given.unit), dimension_of(claim.unit)}
+        is_telling = not dimensions.isdisjoint(_TELLING_DIMENSIONS)
+        if given.form == "implied" or is_operand(given) != is_operand(claim):
+            return False
+        if is_telling:
+            return len(dimensions) == 1
+        if claim.is_year or given.is_year:
+            return claim.is_year == given.is_year
+        has_a_noun_in_common = self.premise.nouns_of(given) & self.hypothesis.nouns_of(claim)
+        return bool(has_a_noun_in_common or self._shared_words(given) > 1)
 
 
-def _units_differ(given: Amount, claim: Amount) -> bool:
-    units = (given.unit, claim.unit), (given.currency, claim.currency)
-    return any(first and second and first != second for first, second in units)
-
-
-def _measure_the_same(given: Amount, claim: Amount) -> bool:
-    if given.is_implied or given.is_operand != claim.is_operand or given.unit != claim.unit:
+def _is_close(comparison: Comparison) -> bool:
+    """Whether the claim restates the amount as news does, which drops bounds and rounds."""
+    claim, given = comparison.claimed, comparison.given
+    if claim.bounds[-1:] == ("exactly",) or given.high is not None:
         return False
-    if claim.is_year or given.is_year:
-        return claim.is_year == given.is_year
-    return bool(claim.unit or given.nouns & claim.nouns or len(given.context & claim.context) > 1)
-
-
-def _is_close(given: Amount, claim: Amount) -> bool:
-    """Whether the claim restates the amount as loosely as news does.
-
-    News drops comparators, and it rounds `7.48 million` to `7.5 million`. It does not round years,
-    or small counts such as 31.
-    """
-    if claim.bound == "exactly" or (given.bound == "below" and claim.is_exact):
+    if given.bounds[-1:] == ("below",) and is_exact(claim):
         return False
-    if given.range_end is not None:
-        return False
-    if given.value == claim.value:
-        return not claim.bounds or given.relation_to(claim) != "contradiction"
-    is_small_count = given.value.denominator == 1 and abs(given.value) < 1000
-    if is_small_count or given.is_year or claim.bounds:
-        return False
-    is_near = abs(given.value - claim.value) <= _ROUNDING_TOLERANCE * abs(given.value)
-    return is_near and _significant_digits(claim.value) < _significant_digits(given.value)
-
-
-def _significant_digits(value: Fraction) -> int:
-    millionths = int(value * 10**6)
-    return len(str(millionths).rstrip("0"))
+    if comparison.amount == claim.amount:
+        return not claim.bounds or comparison.relation != "contradiction"
+    return not claim.bounds and comparison.is_supported and comparison.is_close

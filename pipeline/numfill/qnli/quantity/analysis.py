@@ -9,12 +9,12 @@ import regex
 
 from numfill.corpora.records import Pair, Relation
 from numfill.qnli.quantity.alignment import Alignment, align_quantities
-from numfill.qnli.quantity.amounts import Amount
-from numfill.qnli.quantity.pretrained_nli import as_prose
 from numfill.qnli.quantity.same_wording import NEGATION, settle_by_quantities
 from numfill.qnli.quantity.solver import WordProblem
+from numfill.qnli.quantity.statements import Statement, is_exact
+from numfill.quantities import Quantity
+from numfill.quantities.numerals import in_digits
 from numfill.text.lexicon import senses_in
-from numfill.text.numerals import in_digits
 
 # This matches a statement that starts like `Ann has`, but not like `She has`.
 _NAMED_SUBJECT = regex.compile(r"(?!(?:He|She|It|They|We|You|There)\b)\p{Lu}\p{L}+ (?:ha|is|was)")
@@ -32,17 +32,17 @@ class AnalysedPair:
         return self.pair.label == "entailment"
 
     @cached_property
-    def premise(self) -> str:
-        return as_prose(self.pair.premise)
+    def premise(self) -> Statement:
+        return Statement(self.pair.premise)
 
     @cached_property
-    def hypothesis(self) -> str:
-        return as_prose(self.pair.hypothesis)
+    def hypothesis(self) -> Statement:
+        return Statement(self.pair.hypothesis)
 
     @cached_property
     def settled(self) -> tuple[Relation, str] | None:
         """The label and its reason, if the statements differ only in their quantities."""
-        return settle_by_quantities(self.pair.premise, self.pair.hypothesis)
+        return settle_by_quantities(self.premise, self.hypothesis)
 
     @cached_property
     def alignment(self) -> Alignment:
@@ -52,7 +52,7 @@ class AnalysedPair:
     def exact_problem(self) -> WordProblem | None:
         """The pair as a word problem, if it claims one number, such as `42`."""
         problem = self._word_problem
-        return problem if problem and problem.claim.is_exact else None
+        return problem if problem and is_exact(problem.claim) else None
 
     @cached_property
     def bounded_problem(self) -> WordProblem | None:
@@ -62,9 +62,9 @@ class AnalysedPair:
     @cached_property
     def _word_problem(self) -> WordProblem | None:
         # Arithmetic cannot confirm a negated claim, or one about someone the premise never names.
-        if self.settled or NEGATION.search(self.hypothesis):
+        if self.settled or NEGATION.search(self.hypothesis.text):
             return None
-        if self.new_word_fraction == 1 and _NAMED_SUBJECT.match(self.hypothesis):
+        if self.new_word_fraction == 1 and _NAMED_SUBJECT.match(self.hypothesis.text):
             return None
         return WordProblem.of(self.premise, self.hypothesis)
 
@@ -76,12 +76,12 @@ class AnalysedPair:
     @cached_property
     def word_features(self) -> dict[str, float]:
         """How far the two statements use the same words."""
-        given, claimed = senses_in(self.premise), senses_in(self.hypothesis)
+        given, claimed = senses_in(self.premise.text), senses_in(self.hypothesis.text)
         new, unused = set(claimed) - set(given), set(given) - set(claimed)
         new_names = [
             name
-            for name in _NAME.findall(self.hypothesis)
-            if name.lower() not in self.premise.lower()
+            for name in _NAME.findall(self.hypothesis.text)
+            if name.lower() not in self.premise.text.lower()
         ]
         return {
             "new share": len(new) / max(1, len(set(claimed))),
@@ -92,7 +92,10 @@ class AnalysedPair:
             "hypothesis words": math.log1p(len(claimed)) - 2,
         }
 
-    def with_claim(self, claim: Amount, value: Fraction) -> "AnalysedPair":
+    def with_claim(self, claim: Quantity, value: Fraction) -> "AnalysedPair":
         """The same pair, with one claim of its hypothesis replaced by an exact value."""
-        hypothesis = claim.replaced_in(self.hypothesis, f"{claim.currency}{in_digits(value)}")
+        text, (start, end) = self.hypothesis.text, claim.span_with_bounds
+        left, right = claim.span_with_unit
+        exact = f"{text[left : claim.start]}{in_digits(value)}{text[claim.end : right]}"
+        hypothesis = text[:start] + exact + text[end:]
         return AnalysedPair(replace(self.pair, hypothesis=hypothesis))

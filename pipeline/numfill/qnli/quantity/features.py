@@ -8,7 +8,6 @@ import math
 
 import regex
 
-from numfill.qnli.quantity.amounts import amounts_in
 from numfill.qnli.quantity.analysis import AnalysedPair
 from numfill.qnli.quantity.linear import Features
 from numfill.qnli.quantity.pretrained_nli import LogProbs
@@ -28,9 +27,9 @@ def routing_features(pair: AnalysedPair, solution: Solution) -> Features:
         "derived": solution.is_derived,
         "near": math.sqrt(solution.near_miss_probability + derived_probability),
         "implied": pair.alignment.support in ("implied", "close"),
-        "commas": min(pair.premise.count(", "), 3),
-        "reported": bool(_REPORTED_SPEECH.search(f"{pair.premise} {pair.hypothesis}")),
-        "claims": min(len(amounts_in(pair.hypothesis)), 3) - 1,
+        "commas": min(pair.premise.text.count(", "), 3),
+        "reported": bool(_REPORTED_SPEECH.search(f"{pair.premise.text} {pair.hypothesis.text}")),
+        "claims": min(len(pair.hypothesis.quantities), 3) - 1,
     }
 
 

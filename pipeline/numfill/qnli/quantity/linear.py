@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from numfill.grounding.fitting import Table, fit_weights, probabilities
+from numfill.grounding.softmax import Table, fit_weights, probabilities
 
 Features = Mapping[str, float]
 

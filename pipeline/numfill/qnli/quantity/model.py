@@ -8,14 +8,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from numfill.corpora.records import Pair, Relation
 from numfill.models.source import find_unchanged_model, stored_model
 from numfill.qnli.decisions import MODEL_FILE, Decision
-from numfill.qnli.quantity.amounts import RELATION_VERBS
 from numfill.qnli.quantity.analysis import AnalysedPair
 from numfill.qnli.quantity.features import arithmetic_features, routing_features, wording_features
 from numfill.qnli.quantity.linear import LinearModel
@@ -25,14 +24,14 @@ from numfill.qnli.quantity.solver import (
     WordProblem,
     confident_derivation,
     fit_solver,
+    is_copy,
     solve,
 )
+from numfill.qnli.quantity.statements import RELATION_VERBS
+from numfill.quantities.comparison import compare
+from numfill.quantities.numerals import in_digits
 from numfill.recipe import ModelSettings
 from numfill.storage import formats
-from numfill.text.numerals import in_digits
-
-# The version of the features that this package computes: see `numfill.qnli.stored_models`.
-FEATURE_VERSION = 1
 
 _BATCH_SIZE = 256
 # The pretrained model often calls unrelated news a contradiction. It is believed only when it is
@@ -126,17 +125,18 @@ class QuantityModel:
         solution = solve(problem, self.solver)
         if not self.router.says_yes(routing_features(pair, solution)):
             return None
-        hit, miss, claim = solution.best_hit, solution.best_miss, solution.claim
+        hit, miss = solution.best_hit, solution.best_miss
+        claim = pair.hypothesis.words_of(solution.claim)
         has_sure_rival = solution.rival_probability >= _SURE_ANSWER_PROBABILITY
         looks_right = self.arithmetic_classifier.says_yes(arithmetic_features(solution))
         # A number that is merely copied proves nothing: the wording decides what it counts.
         if hit and looks_right and not has_sure_rival:
-            if hit.is_copy:
+            if is_copy(hit):
                 return None
-            return Decision("entailment", "arithmetic", f"{hit.text} gives `{claim.text}`")
-        if miss is None or miss.is_copy:
+            return Decision("entailment", "arithmetic", f"{problem.words_of(hit)} gives `{claim}`")
+        if miss is None or is_copy(miss):
             return None
-        reason = f"{miss.text} gives {in_digits(round(miss.value, 4))}, not `{claim.text}`"
+        reason = f"{problem.words_of(miss)} gives {in_digits(round(miss.amount, 4))}, not `{claim}`"
         return Decision("contradiction", "arithmetic", reason)
 
     def _decide_bounded_claim(self, pair: AnalysedPair, problem: WordProblem) -> Decision | None:
@@ -144,16 +144,16 @@ class QuantityModel:
         derivation = confident_derivation(problem, self.solver, _SURE_ANSWER_PROBABILITY)
         if derivation is None:
             return None
-        claim, answer = problem.claim, round(derivation.value, 4)
+        claim, answer = problem.claim, round(derivation.amount, 4)
         exact = pair.with_claim(claim, answer)
         if exact.exact_problem is None:
             return None
         decision = self._decide_exact_claim(exact, exact.exact_problem)
         if decision is None or decision.label != "entailment":
             return None
-        label = replace(claim, value=answer, bounds=()).relation_to(claim)
-        verb = RELATION_VERBS[label]
-        reason = f"{derivation.text} gives {in_digits(answer)}, which {verb} `{claim.text}`"
+        label = compare(claim, exact.exact_problem.claim).relation or "neutral"
+        verdict = f"which {RELATION_VERBS[label]} `{pair.hypothesis.words_of(claim)}`"
+        reason = f"{problem.words_of(derivation)} gives {in_digits(answer)}, {verdict}"
         return Decision(label, "arithmetic", reason)
 
     def _decide_by_wording(self, pair: AnalysedPair, log_probs: LogProbs) -> Decision:
@@ -170,7 +170,6 @@ class QuantityModel:
     def save(self, folder: Path) -> None:
         content = {
             "architecture": "quantity",
-            "features": FEATURE_VERSION,
             "model": stored_model(self.nli.source),
             "identity": self.nli.source.identity(),
             "solver": self.solver.weights,
@@ -193,7 +192,7 @@ class QuantityModel:
 
 
 def _score_wording(pairs: Sequence[AnalysedPair], nli: PretrainedNli) -> list[LogProbs]:
-    return nli.log_probs([(pair.premise, pair.alignment.reworded) for pair in pairs])
+    return nli.log_probs([(pair.premise.text, pair.alignment.reworded) for pair in pairs])
 
 
 def _needs_arithmetic(pair: AnalysedPair, solution: Solution) -> bool:

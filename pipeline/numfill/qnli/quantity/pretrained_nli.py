@@ -5,8 +5,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import regex
-
 from numfill.corpora.records import RELATIONS, Relation
 from numfill.errors import NumfillError
 from numfill.inference.engine import batches_by_length
@@ -22,15 +20,6 @@ LogProbs = dict[Relation, float]
 
 _BATCH_SIZE = 16
 _MAX_TOKENS = 512
-_SPARE_SPACE = regex.compile(r"(?<=[\p{Sc}(]) | (?=[,.;:%)?!](?:\s|$)|'s\b|n't\b)")
-
-
-def as_prose(text: str) -> str:
-    """Undo the spaces that the EQUATE data sets put around punctuation, as in `$ 5 .`
-
-    A pretrained model has seen little text that is written like that.
-    """
-    return _SPARE_SPACE.sub("", " ".join(text.replace("’", "'").split()))
 
 
 class PretrainedNli:

@@ -19,9 +19,6 @@ from numfill.qnli.study.torch_state import seeded_on_one_thread
 from numfill.storage import formats
 from numfill.storage.atomic import atomic_write
 
-# The version of the tokens that `notation.py` makes: see `numfill.qnli.stored_models`.
-FEATURE_VERSION = 1
-
 WEIGHTS_FILE = "model.safetensors"
 _BATCH_SIZE = 128
 
@@ -79,7 +76,6 @@ class NetworkClassifier:
             out.write(safetensors.torch.save(self.network.state_dict()))
         content = {
             "architecture": self._architecture,
-            "features": FEATURE_VERSION,
             "network": self._settings.model_dump(),
             "vocabulary": self._vocabulary.words,
         }

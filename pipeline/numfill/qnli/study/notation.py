@@ -9,7 +9,7 @@ import regex
 
 from numfill.corpora.records import Pair
 from numfill.qnli.settings import Notation
-from numfill.text.numerals import NUMBER_IN_TEXT, value_of
+from numfill.quantities.numerals import NUMBER_IN_TEXT, value_of
 
 PAD_ID, UNKNOWN_ID = 0, 1
 MAX_TOKENS = 512

@@ -1,6 +1,7 @@
-"""A row with its answer or its verdicts, as every format takes it."""
+"""A row with its answer or its verdicts, as every format takes it, and as lines of JSON."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -76,3 +77,9 @@ def checked_row(question: Question, lines: Sequence[Line]) -> AnsweredRow:
     ]
     fixed = next(filter(None, (line.get("fixed_headline") for line in lines)), None)
     return AnsweredRow(question, lines, question.headline, findings, fixed)
+
+
+def as_json_lines(rows: Iterable[AnsweredRow]) -> Iterator[str]:
+    for row in rows:
+        for line in row.lines:
+            yield json.dumps({"id": row.question.id, **line}) + "\n"

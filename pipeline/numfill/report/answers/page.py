@@ -41,13 +41,13 @@ def _shown(row: AnsweredRow) -> dict[str, Any]:
         "is_flagged": row.is_flagged,
         "headline": _pieces(row.headline, marks),
         "fixed_headline": row.fixed_headline,
-        "news": row.question.news if row.is_flagged else None,
+        "sources": row.question.sources if row.is_flagged else None,
         "findings": [
             finding._asdict()
             | {
                 "number": row.headline[finding.start : finding.end],
                 "mark": _mark_of(finding),
-                "evidence": _marked_sentences(row.question.news, finding),
+                "evidence": _marked_sentences(row.question.sources, finding),
             }
             for finding in row.findings
         ],
@@ -58,11 +58,11 @@ def _mark_of(finding: Finding) -> str:
     return "flagged" if finding.is_flagged else "passed"
 
 
-def _marked_sentences(news: str, finding: Finding) -> list[list[_Piece]]:
+def _marked_sentences(sources: list[str], finding: Finding) -> list[list[_Piece]]:
     marks: dict[str, list[tuple[int, int, str]]] = {}
     for each in finding.evidence:
         sentence, start, end = each["sentence"], each["start"], each["end"]
-        offset = news.find(sentence, max(0, end - len(sentence)))
+        offset = sources[each["source"]].find(sentence, max(0, end - len(sentence)))
         if not 0 <= offset <= start:  # A score may run over two sentences.
             sentence, offset = each["text"], start
         marks.setdefault(sentence, []).append((start - offset, end - offset, "evidence"))

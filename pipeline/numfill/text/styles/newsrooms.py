@@ -6,8 +6,8 @@ from fractions import Fraction
 
 import regex
 
-from numfill.text.number_words import CRORE, LAKH
-from numfill.text.numerals import in_digits
+from numfill.quantities.number_words import CRORE, LAKH
+from numfill.quantities.numerals import in_digits
 
 _THOUSANDS = r"(?<=[0-9])(?=(?:[0-9]{3})+$)"
 _LAKHS = r"(?<=[0-9])(?=(?:[0-9]{2})*[0-9]{3}$)"

@@ -5,8 +5,8 @@ from fractions import Fraction
 
 import regex
 
-from numfill.text import number_words as english
-from numfill.text.quantities import Quantity
+from numfill.quantities import Quantity
+from numfill.quantities import number_words as english
 from numfill.text.styles.rewriting import with_quantities_replaced
 
 _WORD_OF = {value: word for word, value in (english.SMALL | english.TENS).items()}

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import regex
 
+from numfill.quantities import Quantity, quantities_in
+from numfill.quantities.number_words import MONTH_PATTERN, SCALE_LETTERS
 from numfill.text.dates import find_dateline
-from numfill.text.number_words import MONTH_PATTERN, SCALE_LETTERS
-from numfill.text.quantities import Quantity, quantities_in
 from numfill.text.styles.newsrooms import Newsroom
 
 _DOLLAR_SIGN = regex.compile(r"\$(?=[0-9_.])")
