@@ -78,7 +78,9 @@ def test_a_wheel_answers_and_runs_the_real_demo_outside_the_checkout(
     printed = call(command, "run", "demo").stdout
     assert "accuracy: " in printed
     assert len(Path(printed.split("submission: ")[1].strip()).read_text().splitlines()) == 13
-    assert load(RUN / "evaluate/metrics.json")["correct"] >= 6
+    metrics = load(RUN / "evaluate/metrics.json")
+    # It gets about 17 of 24. The margin is for other processors' arithmetic.
+    assert metrics["correct"] >= 15 and metrics["by_kind"]["reasoning"]["correct"] >= 4
 
 
 @pytest.mark.slow

@@ -77,8 +77,21 @@ def assert_same(actual, released, where="result"):
         assert actual == released, where
 
 
+def assert_ranks_as_well(rows):
+    """A stored ranker runs on today's reader, so a wrong answer may change, but no right one."""
+    right = {1: "2.46", 10: "38.5", 13: "8", 14: "2022", 15: "85"}
+    assert {index: rows[index]["answer"] for index in right} == right
+    released = answers("grounded")["predict"]
+    same = [new["answer"] == old["answer"] for new, old in zip(rows, released, strict=True)]
+    assert sum(same) >= 12
+
+
 def assert_predicts_as_released(numfill, folder, name):
     """The release took a cut reply for an answer. Such a row now has the same reply, and none."""
+    printed = numfill("predict", folder, "inputs/blanked.json").rows
+    if name == "grounded":
+        assert_ranks_as_well(printed)
+        return
     # make_format1.py imports this module with the release's code, which lacks these.
     from numfill.corpora.formats.data_file import DataFile
     from numfill.corpora.readers import read_headlines
@@ -87,8 +100,7 @@ def assert_predicts_as_released(numfill, folder, name):
 
     rows = read_headlines(DataFile(Path("inputs/blanked.json")))
     blanks = list(map(read_row, rows))
-    cases = open_finished_run(Path(folder)).cases(blanks, with_shortlists=name == "grounded")
-    printed = numfill("predict", folder, "inputs/blanked.json").rows
+    cases = open_finished_run(Path(folder)).cases(blanks, with_shortlists=False)
     for case, row, released in zip(cases, printed, answers(name)["predict"], strict=True):
         if case.reply.answer:
             assert_same(row, released)

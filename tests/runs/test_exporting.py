@@ -12,7 +12,7 @@ from huggingface_hub import ModelCard
 from numfill.filler import Filler
 from numfill.runs import exporting
 from numfill.runs.recipe_files import load_recipe
-from released.stored import answers, assert_predicts_as_released, assert_same, restore
+from released.stored import assert_predicts_as_released, assert_ranks_as_well, restore
 from support.files import RUN, SAMPLE, edit_json, files_in, load, save
 from support.hub import hub_environment
 from support.models import T5_MODEL, source_of
@@ -31,7 +31,7 @@ def test_an_export_answers_as_its_run_with_no_data_and_no_path(numfill, quick, t
     export = shutil.move("models/mine", "moved")
 
     assert numfill("predict", export, EVAL).rows == expected
-    (verdict,) = Filler(export).check("A fire hurt 14 people.", "Fire Hurts 41")
+    (verdict,) = Filler(export, ranker_only=True).check("A fire hurt 14 people.", "Fire Hurts 41")
     assert not verdict.supported
     everything = b"".join(files_in(export).values())
     for row in load(SAMPLE / "train.json"):
@@ -99,7 +99,7 @@ def test_an_export_opens_by_its_hub_id(numfill, serve):
 
     done = predict("me/mine")
     assert done.returncode == 0, done.stderr
-    assert_same(list(map(json.loads, done.stdout.splitlines())), answers("grounded")["predict"])
+    assert_ranks_as_well(list(map(json.loads, done.stdout.splitlines())))
     assert "supplied no numfill export" in predict("me/other").stderr
 
 

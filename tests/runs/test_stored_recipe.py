@@ -58,7 +58,8 @@ def test_a_released_run_says_what_it_lacks_and_loses_no_submission(numfill):
     assert (run / "submissions/test.csv").read_bytes() == first
     assert numfill("submit", run).ran == []
     restore("grounded")
-    assert "delete postprocess/ and evaluate/" in numfill("run", "recipes/grounded.yaml").out
+    printed = numfill("run", "recipes/grounded.yaml").out
+    assert "accuracy: 0.833" in printed and "ranker alone" not in printed
 
 
 def test_a_damaged_or_newer_stored_recipe(numfill):
@@ -120,7 +121,7 @@ def test_a_model_trained_on_other_rows_per_step_is_not_reused(numfill, quick):
     assert state("train.deepspeed=zero2").startswith("done")
 
     del details["rows_per_step"]  # The first release did not record it.
-    edit_json(RUN / "train/manifest.json", details=details | {"ranks": 2})
+    edit_json(RUN / "train/manifest.json", details=details | {"ranks": 2}, format=1)
     assert state().startswith("done")
     assert numfill("train", *quick, "run_dir=runs/other").ran == ["train"]
 

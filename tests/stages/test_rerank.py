@@ -57,7 +57,7 @@ def test_a_new_test_file_is_all_that_the_model_reads(numfill, frozen, monkeypatc
     assert manifest("rerank")["details"]["eval"]["read"] == 1
     passages, read = [], Encoder.read
     monkeypatch.setattr(
-        Encoder, "read", lambda self, each: passages.append(each) or read(self, each)
+        Encoder, "read", lambda self, *each: passages.append(each) or read(self, *each)
     )
     numfill(
         "rerank", *frozen, "rerank.threshold=1", f"data.test={save('test.json', [headline(0)])}"

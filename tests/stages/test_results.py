@@ -50,7 +50,9 @@ def test_a_model_learns_answers_and_they_reach_the_submission(numfill, tiny_mode
     assert (RUN / "submit/submission-numeric.csv").read_text() == submission.read_text()
     assert '2,"1,500"' in (RUN / "submit/submission-written.csv").read_text()
     assert "for NumHG's scorer" in " ".join(manifest("submit")["notes"])
-    assert load(RUN / "submit/submission.json") == ROWS
+    # Neither cents nor ships give tons, so those answers have no calculation.
+    underived = [row | {"calculation": ""} for row in ROWS[:2]]
+    assert load(RUN / "submit/submission.json") == [*underived, ROWS[2]]
 
     # The model answers 31 for the first row, so that row's gold answer decides the mode.
     for answer, mode in (("31", "none"), ("31.1", "nearest")):
