@@ -18,8 +18,8 @@ from statistics import median
 from numfill.corpora.downloads import download_missing
 from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.readers import read_gold
+from numfill.encoders.session import thread_count
 from numfill.filler import Filler
-from numfill.reranking.extracting import thread_count
 from numfill.runs.builtin import open_builtin
 
 DEV_FILE = "numhg/Dev_Numerical_Reasoning.json"

@@ -13,7 +13,7 @@ import transformers
 from onnxruntime.quantization import QuantType, quantize_dynamic
 
 from numfill.corpora.records import BLANK
-from numfill.reranking.extracting import thread_count
+from numfill.encoders.session import thread_count
 
 Pairs = list[tuple[str, str]]
 TOKENIZER_OPTIONS = {"truncation": True, "max_length": 512}

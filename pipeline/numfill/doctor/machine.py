@@ -11,9 +11,9 @@ import psutil
 import torch
 from huggingface_hub import CacheNotFound, constants, scan_cache_dir
 
+from numfill.encoders.session import thread_count
 from numfill.extras import is_installed
 from numfill.models.devices import why_no_cuda
-from numfill.reranking.extracting import thread_count
 from numfill.runs.manifest import installed_versions
 from numfill.runs.planning import free_disk_bytes, gigabytes
 from numfill.storage.cache import cache_dir

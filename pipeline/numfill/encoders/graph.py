@@ -62,17 +62,17 @@ class Graph:
         """
         if not self._quantized:
             return self.node("Add", self.node("MatMul", states, weight.T), bias)
-        if peaks is not None:
-            weight_peaks = np.abs(weight).max(axis=0).clip(min=_SMALLEST_SCALE)
-            smoothing = np.sqrt(peaks.clip(min=0.01) / weight_peaks)
-            states, weight = self.node("Mul", states, 1 / smoothing), weight * smoothing
+        states, weight = self._smoothed(states, weight, peaks)
         scales = np.abs(weight).max(axis=1).clip(min=_SMALLEST_SCALE) / _LARGEST_WEIGHT
         rounded = np.rint(weight / scales[:, None]).astype(np.int8)
         no_zero_point = ""
         return self.node("DynamicQuantizeMatMul", states, rounded.T, scales, no_zero_point, bias)
 
-    def linear_by_token(self, states: str, weight: Weights, bias: Weights) -> str:
-        """As `linear`, for states in which it is a few tokens that are far larger than the rest."""
+    def linear_by_token(
+        self, states: str, weight: Weights, bias: Weights, peaks: Weights | None = None
+    ) -> str:
+        """As `linear`, for states in which a few tokens are far larger than the rest."""
+        states, weight = self._smoothed(states, weight, peaks)
         token_peaks = self.node("ReduceMax", self.node("Abs", states), [1])
         token_peaks = self.node("Max", token_peaks, np.float32(_SMALLEST_SCALE))
         scaled = self.linear(self.node("Div", states, token_peaks), weight, np.zeros_like(bias))
@@ -87,6 +87,13 @@ class Graph:
             )
         onnx.helper.set_model_props(self._model, metadata)
         return bytes(self._model.SerializeToString())
+
+    def _smoothed(self, states: str, weight: Weights, peaks: Weights | None) -> tuple[str, Weights]:
+        if peaks is None:
+            return states, weight
+        weight_peaks = np.abs(weight).max(axis=0).clip(min=_SMALLEST_SCALE)
+        smoothing = np.sqrt(peaks.clip(min=0.01) / weight_peaks)
+        return self.node("Mul", states, 1 / smoothing), weight * smoothing
 
     def _constant(self, value: ArrayLike) -> str:
         name = next(self._names)

@@ -61,7 +61,22 @@ def quantized_encoder(identity: dict[str, str], find_source: Callable[[], ModelS
         raise NumfillError(f"{path}: cannot be loaded ({error}). Delete it, and retry.") from error
 
 
+def encoder_for_answering(
+    name: str, identity: dict[str, str], find_source: Callable[[], ModelSource]
+) -> Encoder:
+    """As `quantized_encoder`, with the advice that suits `predict` and `check`."""
+    try:
+        return quantized_encoder(identity, find_source)
+    except HubError as error:
+        raise NumfillError(
+            f"{name} is downloaded on first use, and the Hugging Face Hub did not supply it "
+            f"({error.cause}). Try again with a network, or add --ranker-only (in Python, "
+            "ranker_only=True), which needs no download but is right less often."
+        ) from error
+
+
 def build_graph(source: ModelSource, *, quantized: bool) -> bytes:
+    from numfill.encoders.deberta import DebertaGraph
     from numfill.encoders.roberta import RobertaGraph
 
     log.info("Getting %s ready. This is needed only once.", source.location)
@@ -70,16 +85,19 @@ def build_graph(source: ModelSource, *, quantized: bool) -> bytes:
         if not (folder / name).is_file():
             if source.commit:  # Offline, the Hub's client settles for what it has.
                 raise HubError(source.location, f"its {name} is not in the cache")
-            raise NumfillError(f"{folder}: reranking needs a {name} here")
+            raise NumfillError(f"{folder}: this model needs a {name} here")
     metadata = {"tokenizer": (folder / _TOKENIZER).read_text(encoding="utf-8")}
+    architecture = RobertaGraph if config["model_type"] == "roberta" else DebertaGraph
     try:
-        plain = RobertaGraph(folder / _WEIGHTS, config, quantized=quantized).serialize(metadata)
+        graph = architecture(folder / _WEIGHTS, config, quantized=quantized)
+        plain = graph.serialize(metadata)
     except (SafetensorError, TypeError) as error:
         raise NumfillError(f"{folder / _WEIGHTS}: not a masked model's weights: {error}") from error
     if not quantized:
         return plain
     ids = Tokenizer.from_str(metadata["tokenizer"]).encode(_CALIBRATION_TEXT).ids
-    # The peaks are taken over every token, wherever the mask and the headline are.
-    (peaks,) = Encoder(plain).outputs(["peaks"], ids[:_CALIBRATION_TOKENS], 0, 0)
+    names, inputs = list(graph.peak_outputs), graph.calibration_inputs(ids[:_CALIBRATION_TOKENS])
+    del graph
+    peaks = dict(zip(names, Encoder(plain).outputs(names, inputs), strict=True))
     del plain
-    return RobertaGraph(folder / _WEIGHTS, config, list(peaks)).serialize(metadata)
+    return architecture(folder / _WEIGHTS, config, peaks).serialize(metadata)

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from numfill.process_setup import switch_off_telemetry
 
 Array = NDArray[np.float32]
+# DeBERTa's graph holds a vector for each distance between two tokens, so it has a longest input.
+DEBERTA_TOKENS = 192
 
 
 class Reading(NamedTuple):
@@ -47,22 +49,30 @@ class Encoder:
     def read(self, ids: list[int], mask_index: int, headline_length: int) -> Reading:
         """The headline comes first in `ids`, and holds the mask."""
         names = ["log_probs", "states", "from_mask", "to_targets"]
-        log_probs, states, from_mask, to_targets = self.outputs(
-            names, ids, mask_index, headline_length
-        )
+        inputs = masked_inputs(ids, mask_index, headline_length)
+        log_probs, states, from_mask, to_targets = self.outputs(names, inputs)
         to_mask, to_headline = to_targets.transpose(2, 0, 1)
         return Reading(log_probs[0], states, from_mask[:, 0], to_mask, to_headline)
 
-    def outputs(
-        self, names: list[str], ids: list[int], mask_index: int, headline_length: int
-    ) -> list[Array]:
-        targets = np.zeros((len(ids), 2), dtype=np.float32)
-        targets[mask_index, 0] = 1
-        # The start token and the line break are left out: heads with nothing to find rest there.
-        targets[1 : headline_length - 1, 1] = 1
-        inputs = {
-            "ids": np.array(ids, dtype=np.int64),
-            "mask_index": np.array([mask_index], dtype=np.int64),
-            "targets": targets,
-        }
+    def outputs(self, names: list[str], inputs: dict[str, Any]) -> list[Array]:
         return list(self._session.run(names, inputs))
+
+
+def masked_inputs(ids: list[int], mask_index: int, headline_length: int) -> dict[str, Any]:
+    targets = np.zeros((len(ids), 2), dtype=np.float32)
+    targets[mask_index, 0] = 1
+    # The start token and the line break are left out: heads with nothing to find rest there.
+    targets[1 : headline_length - 1, 1] = 1
+    return {
+        "ids": np.array(ids, dtype=np.int64),
+        "mask_index": np.array([mask_index], dtype=np.int64),
+        "targets": targets,
+    }
+
+
+def thread_count() -> int:
+    """As for torch: OMP_NUM_THREADS, or else the cores that this process may use."""
+    chosen = os.environ.get("OMP_NUM_THREADS", "")
+    if chosen.isdecimal() and int(chosen):
+        return int(chosen)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

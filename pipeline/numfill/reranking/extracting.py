@@ -1,6 +1,5 @@
 """Get the features of many rows from the frozen model, on every core."""
 
-import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -9,7 +8,7 @@ import safetensors.numpy
 
 from numfill.corpora.records import Headline, Shortlist
 from numfill.encoders.quantizing import GRAPH_VERSION
-from numfill.encoders.session import Encoder
+from numfill.encoders.session import Encoder, thread_count
 from numfill.progress import progress
 from numfill.reranking.features import FEATURES_VERSION, Features, features_of
 from numfill.reranking.passages import PassageWriter
@@ -62,14 +61,6 @@ class Extractor:
             self._encoder.read(passage.ids, passage.mask_index, passage.headline_length),
             self._tokens,
         )
-
-
-def thread_count() -> int:
-    """As for torch: OMP_NUM_THREADS, or else the cores that this process may use."""
-    chosen = os.environ.get("OMP_NUM_THREADS", "")
-    if chosen.isdecimal() and int(chosen):
-        return int(chosen)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _write_features(path: Path, rows: Sequence[Features]) -> None:

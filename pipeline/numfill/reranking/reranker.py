@@ -10,10 +10,9 @@ from typing import Any, Self
 import numpy as np
 
 from numfill.corpora.records import Candidate, Shortlist
-from numfill.encoders.quantizing import quantized_encoder
-from numfill.errors import NumfillError
+from numfill.encoders.quantizing import encoder_for_answering
 from numfill.grounding.shortlisting import shortlist_of
-from numfill.models.source import HubError, ModelSource, find_unchanged_model
+from numfill.models.source import ModelSource, find_unchanged_model
 from numfill.recipe import ModelSettings
 from numfill.reranking.extracting import Extractor, ShortlistedRow
 from numfill.reranking.features import FEATURES_VERSION, Features
@@ -40,14 +39,8 @@ class Reranker:
         def find_source() -> ModelSource:
             return find_unchanged_model(ModelSettings(**self.model), self.identity, "the reranker")
 
-        try:
-            return Extractor(quantized_encoder(self.identity, find_source), self.max_tokens)
-        except HubError as error:
-            raise NumfillError(
-                f"{self.model['name']} is downloaded on first use, and the Hugging Face Hub did "
-                f"not supply it ({error.cause}). Try again with a network, or add --ranker-only "
-                "(in Python, ranker_only=True), which needs no download but is right less often."
-            ) from error
+        encoder = encoder_for_answering(self.model["name"], self.identity, find_source)
+        return Extractor(encoder, self.max_tokens)
 
     def reads(self, shortlist: Shortlist) -> bool:
         """Whether the ranker is unsure enough for the model to be worth its time."""
