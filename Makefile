@@ -20,7 +20,7 @@ unexport RECIPE SET SITE
 ON_RECIPE = printf '%s' "$$NUMFILL_SET" | xargs $(BIN)/numfill $(1) "$$NUMFILL_RECIPE"
 
 .DEFAULT_GOAL := help
-.PHONY: help install install-cluster test-gpu demo run status fetch plan slurm test test-slow test-slow-cli test-slow-rest test-cluster test-all test-oldest lint bench bench-fill builtin $(STAGES)
+.PHONY: help install install-cluster test-gpu demo run status fetch plan slurm test test-slow test-slow-cli test-slow-rest test-cluster test-all test-oldest lint bench bench-fill bench-check builtin verdict $(STAGES)
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-16s %s\n", $$1, $$2}' Makefile
@@ -101,6 +101,12 @@ bench: $(INSTALLED) ## Time training and inference against TRL and generate
 bench-fill: $(INSTALLED) ## Time the built-in model against the fill-mask pipeline and ONNX Runtime
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[bench]'
 	$(BIN)/python benchmarks/fill.py
+
+bench-check: $(INSTALLED) ## Time check against its entailment model in transformers, and the last release
+	$(BIN)/python benchmarks/check_speed.py
+
+verdict: $(INSTALLED) ## Fit the weights of check again, after `make builtin`. It needs the reference data
+	$(BIN)/python benchmarks/fit_verdict.py runs/quick ../shared/data/checking
 
 builtin: $(INSTALLED) ## Fit the built-in model again, and put it in the package
 	$(BIN)/numfill run quick model.revision=722cf37b1afa9454edce342e7895e588b6ff1d59

@@ -25,6 +25,8 @@ NEWS = (
     "deck. Repairs will cost $48,700, the owner says."
 )
 
+pytestmark = pytest.mark.usefixtures("builtin_cache")
+
 
 @pytest.fixture(scope="module")
 def real_run(tmp_path_factory):
@@ -54,7 +56,8 @@ def test_a_moved_run_answers_as_it_did_without_its_inputs(numfill, quick, tiny_c
     Path("system.txt").unlink()
 
     rows = numfill("predict", "moved", SAMPLE / "test.json").rows
-    assert list(rows[0]) == ["id", "answer", "headline", "calculation", "evidence", "confidence"]
+    fields = ["answer", "headline", "calculation", "evidence", "confidence", "alternatives"]
+    assert list(rows[0]) == ["id", *fields]
     stored, submitted = lines("moved/postprocess/test.jsonl"), load("moved/submit/submission.json")
     for row, before, entry in zip(rows, stored, submitted, strict=True):
         assert (row["answer"], row["calculation"]) == (before["answer"], before["calculation"])
@@ -160,7 +163,7 @@ def test_closing_frees_the_model_and_a_later_call_loads_it_again(real_run):
 def test_bad_input(numfill, real_run):
     blank = save("h.json", [{"news": NEWS, "headline": "____ Hurt"}])
     assert "has a blank" in numfill("check", real_run, blank, code=2).err
-    assert "--headline with one --news" in numfill("predict", real_run, "--news", NEWS, code=2).err
+    assert "--headline with --news" in numfill("predict", real_run, "--news", NEWS, code=2).err
     assert "not a finished run" in numfill("predict", ".", blank, code=2).err
     edit_json(shutil.copytree(real_run, "copy") + "/postprocess/chooser.json", mode="none")
     assert "missing or altered" in numfill("predict", "copy", blank, code=2).err
@@ -237,7 +240,7 @@ BLANKED = "Ferry Fire Hurts ____ People"
         lambda filler: filler.fill_many((NEWS, BLANKED)),
         lambda filler: filler.fill_many([(NEWS,)]),
         lambda filler: filler.fill_many([{"news": NEWS, "headline": BLANKED}]),
-        lambda filler: filler.check([NEWS], "No Number"),
+        lambda filler: filler.check([NEWS, 7], "No Number"),
         lambda filler: filler.check(NEWS, 14),
         lambda filler: filler.check(NEWS, "Fire Hurts 14", threshold="0.5"),
         lambda filler: filler.check("市政府表示音乐节吸引了三万名观众。", "音乐节吸引了三亿名观众"),

@@ -10,17 +10,15 @@ from numbers import Real
 from os import PathLike, fspath
 from typing import Any, Self
 
-from numfill.checking.claims import Claim, claims_in
-from numfill.checking.evidence import findings_for
+from numfill.checking.checker import Checked, Checker
 from numfill.checking.explanations import explain
-from numfill.checking.fixes import fix_for
-from numfill.checking.verdicts import judge
 from numfill.corpora.cells import SURROGATE
 from numfill.corpora.date_column import required_date
 from numfill.corpora.questions import read_question
 from numfill.corpora.readers import with_one_blank
 from numfill.corpora.records import BLANK, Span
 from numfill.documents import Document
+from numfill.encoders.entailment import Entailment
 from numfill.errors import NumfillError
 from numfill.grounding.case import Case
 from numfill.grounding.mentions import Article
@@ -29,11 +27,12 @@ from numfill.runs.builtin import open_builtin
 from numfill.runs.export_folder import model_folder
 from numfill.runs.opening import open_finished_run
 
-__all__ = ["Evidence", "Filled", "Filler", "NumfillError", "Verdict"]
+__all__ = ["Alternative", "Evidence", "Filled", "Filler", "NumfillError", "Verdict"]
 
 # The most that an answer is trusted if its article is off topic, as an error page is. Calibration
 # cannot learn this, since every training article holds its answer.
 _OFF_TOPIC_CONFIDENCE = 0.25
+_ALTERNATIVES = 2
 _Date = str | datetime.date | None
 # One source, or several. Each is plain text, Markdown or HTML.
 _News = str | Sequence[str]
@@ -52,6 +51,13 @@ class Evidence:
 
 
 @dataclass(frozen=True)
+class Alternative:
+    answer: str
+    calculation: str | None
+    probability: float
+
+
+@dataclass(frozen=True)
 class Filled:
     """An answer that the article does not give has no calculation and no evidence."""
 
@@ -60,6 +66,8 @@ class Filled:
     calculation: str | None
     evidence: list[Evidence]
     confidence: float
+    # The next likeliest answers, the likelier first.
+    alternatives: list[Alternative]
 
 
 @dataclass(frozen=True)
@@ -101,6 +109,7 @@ class Filler:
             self._model = open_builtin(ranker_only=ranker_only)
         else:
             self._model = open_finished_run(model_folder(fspath(run_dir)), ranker_only=ranker_only)
+        self._checker = Checker(self._model.rank, None if ranker_only else Entailment())
 
     def __enter__(self) -> Self:
         return self
@@ -111,6 +120,8 @@ class Filler:
     def close(self) -> None:
         """Free the model's memory. A later call loads it again."""
         self._model.close()
+        if self._checker.entailment:
+            self._checker.entailment.close()
 
     def fill(self, news: _News, headline: str, date: _Date = None) -> Filled:
         """The headline has one blank: three or more underscores. `date` wins over a dateline."""
@@ -143,24 +154,11 @@ class Filler:
         """Check pairs, which are as for `fill_many`. This is quicker than one at a time."""
         if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
             raise NumfillError(f"the threshold must be from 0 to 1, not {threshold!r:.40}")
-        asked = [(*pair, claims_in(pair[1])) for pair in _read_pairs(pairs, date, has_blank=False)]
-        # Drafts of one headline often differ only in their number, and then share a blank.
-        blanks = {
-            (article.document.text, claim.masked_sentence): (article, claim.masked_sentence)
-            for article, _, claims in asked
-            for claim in claims
-        }
-        # Support is judged among candidates, so even a run that fills without them needs them here.
-        scored = self._model.cases(list(blanks.values()), with_shortlists=True)
-        cases = dict(zip(blanks, scored, strict=True))
+        asked = list(_read_pairs(pairs, date, has_blank=False))
+        checked = self._checker.check(asked, threshold)
         return [
-            self._verdicts(
-                article.document,
-                headline,
-                [(claim, cases[article.document.text, claim.masked_sentence]) for claim in claims],
-                threshold,
-            )
-            for article, headline, claims in asked
+            _verdicts(article.document, headline, claims)
+            for (article, headline), claims in zip(asked, checked, strict=True)
         ]
 
     def _filled(self, case: Case, headline: Document) -> Filled:
@@ -168,41 +166,36 @@ class Filler:
         filled = headline.sources[0].replace(BLANK, best.answer or BLANK)
         evidence = _evidence(case.article.document, best.evidence)
         confidence = min(best.confidence, _OFF_TOPIC_CONFIDENCE if case.is_off_topic else 1.0)
-        return Filled(best.answer, filled, best.calculation, evidence, confidence)
+        blended = self._model.chooser.answer_probabilities(case) if case.shortlist else {}
+        alternatives = [
+            Alternative(each.answer, each.calculation, round(float(blended[each.answer]), 4))
+            for each in sorted(case.candidates, key=lambda each: -blended[each.answer])
+            if each.answer != best.answer
+        ][:_ALTERNATIVES]
+        return Filled(best.answer, filled, best.calculation, evidence, confidence, alternatives)
 
-    def _verdicts(
-        self,
-        article: Document,
-        headline: Document,
-        claims: list[tuple[Claim, Case]],
-        threshold: float,
-    ) -> list[Verdict]:
-        chooser, judged = self._model.chooser, []
-        for claim, case in claims:
-            if judgement := judge(claim, *findings_for(claim, case, chooser), threshold):
-                fix = fix_for(claim, judgement, headline, chooser.likeliest_answers(case))
-                judged.append((claim, judgement, fix))
 
-        fixed_headline = headline.edited(fix.edit for *_, fix in judged if fix.edit)
-        verdicts = []
-        for claim, judgement, fix in judged:
-            start, end = headline.source_span(claim.span)
-            is_supported, shown = judgement.is_supported, judgement.rival or judgement.agreement
-            verdicts.append(
-                Verdict(
-                    headline.sources[0][start:end],
-                    is_supported,
-                    fix.suggestion,
-                    _evidence(article, shown.evidence if shown else []),
-                    start,
-                    end,
-                    judgement.reason,
-                    explain(claim, judgement, article),
-                    round(judgement.support if is_supported else 1 - judgement.support, 4),
-                    fixed_headline if fix.edit else None,
-                )
+def _verdicts(article: Document, headline: Document, checked: list[Checked]) -> list[Verdict]:
+    fixed_headline = headline.edited(each.fix.edit for each in checked if each.fix.edit)
+    verdicts = []
+    for claim, judgement, fix in checked:
+        start, end = headline.source_span(claim.span)
+        is_supported, shown = judgement.is_supported, judgement.rival or judgement.agreement
+        verdicts.append(
+            Verdict(
+                headline.sources[0][start:end],
+                is_supported,
+                fix.suggestion,
+                _evidence(article, shown.evidence if shown else []),
+                start,
+                end,
+                judgement.reason,
+                explain(claim, judgement, article),
+                round(judgement.support if is_supported else 1 - judgement.support, 4),
+                fixed_headline if fix.edit else None,
             )
-        return verdicts
+        )
+    return verdicts
 
 
 def _read_pairs(pairs: Any, date: object, *, has_blank: bool) -> Iterator[tuple[Article, Document]]:

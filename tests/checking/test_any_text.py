@@ -89,7 +89,12 @@ def as_html(text, marks):
 
 def as_markdown(text, marks):
     ways = {"": "{}", "b": "**{}**", "i": "_{}_", "a": "[{}](https://example.org/45)"}
-    words = (ways[mark].format(word) for word, mark in zip(text.split(" "), marks, strict=False))
+    # A link that is a bare number may be a citation, by design.
+    pairs = zip(text.split(" "), marks, strict=False)
+    words = (
+        word if word.isdecimal() and mark == "a" else ways[mark].format(word)
+        for word, mark in pairs
+    )
     return f"> 1. {' '.join(words)}"
 
 

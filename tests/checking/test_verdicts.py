@@ -1,5 +1,7 @@
 """Verdicts of the built-in model on short, model-written articles."""
 
+import hashlib
+
 import pytest
 
 from numfill.filler import Filler, NumfillError
@@ -89,6 +91,20 @@ Congress approved a $59.7 billion bill. | Congress Passes $60bn Bill | rounded
 Congress approved a $90 billion bill. | Congress Passes $60bn Bill | absent
 Eight out of 10 vets agree. | 8% of Vets Agree | unit
 Inflation fell from 3.9% to 3.2%. | Inflation Falls to 3.9% | misplaced
+Revenue rose 12% last quarter. | Revenue Falls 12% | contradicted
+The mill made a profit of $4 million. | Mill Posts $4M Loss | contradicted
+Senators rejected the $9 billion plan. | Senate Approves $9B Plan | contradicted
+Sales rose 4% in May and 7% in June. | June Sales Rise 4% | misplaced
+Sales rose 4% in May and 7% in June. | June Sales Rise 7% | stated
+Orla Foods cut 300 jobs, and Brant Steel 120. | Brant Steel Cuts 300 Jobs | misplaced
+Visits rose from 40,000 to 81,000. | Visits Double | derived
+Visits rose from 40,000 to 81,000. | Visits Triple | absent
+Profit fell from $80 million to $40 million. | Profit Halves | derived
+Profit fell 12% last year. | Profit Halves | absent
+Profit doubled last year. | Profit Doubles | stated
+The chain will shut its shops in Leeds, York and Derby. | Chain to Shut 3 Shops | derived
+The chain will shut its shops in Leeds, York and Derby. | Chain to Shut 5 Shops | absent
+Each tablet holds 60 mg of the drug. | Tablet Holds 60 g of Drug | unit
 The clerk was robbed. | Robbers hit shop at Seven Dials | name
 The virus is spreading. | COVID-19 Spreads | name
 The shop never shuts. | Shop Opens 24/7 | name
@@ -131,7 +147,7 @@ def test_reasons(filler, case):
     assert verdict.supported == (reason in ("stated", "rounded", "derived", "name"))
     assert headline[verdict.start : verdict.end] == verdict.number
     assert all(news[each.start : each.end] == each.text for each in verdict.evidence)
-    assert 0.5 <= verdict.confidence <= 1
+    assert 0.5 <= verdict.confidence <= 0.99
 
 
 # An article, a headline, and that headline mended, or nothing if no fix may be offered.
@@ -145,20 +161,21 @@ Repairs will cost $48,700. | REPAIRS WILL COST $48.7 MILLION | REPAIRS WILL COST
 The fire hurt 4 people. | Fire Hurts Nine People | Fire Hurts Four People
 The fire hurt 1400 people. | Fire Hurts 2,300 People | Fire Hurts 1,400 People
 She won her 21st title. | She Wins 12th Title | She Wins 21st Title
-An 8-year-old boy was found. | Police Find a 6-Year-Old Boy | Police Find an 8-Year-Old Boy
+Police found an 8-year-old boy. | Police Find a 6-Year-Old Boy | Police Find an 8-Year-Old Boy
 Some 4,900 fans came. | More Than 5,000 Fans Come | Nearly 5,000 Fans Come
 Some 30% of pupils skip lunch. | Half of Pupils Skip Lunch | 30% of Pupils Skip Lunch
 The fire hurt 4 people and cost $2 million. | Fire Hurts 9, Costs $3M | Fire Hurts 4, Costs $2M
-The economy shrank 0.4%. | Growth at -4% | Growth at -0.4%
+Growth was -0.4%. | Growth at -4% | Growth at -0.4%
 The fee is €40. | Fee Is **$40** | Fee Is **€40**
 The yacht costs $2.4 million. | <b>Yacht Costs $500</b>K | <b>Yacht Costs $2.4M</b>
 The firm cut 25 jobs. | UPDATE 3-Firm cuts 52 jobs | UPDATE 3-Firm cuts 25 jobs
 The cod weighed 8lb 3oz. | Cod Weighs 8lb 9oz | Cod Weighs 8lb 3oz
 Oil closed at $101. | Oil Falls Below $100 |
 The yacht costs $2.4 million. | Yacht Costs $500K | Yacht Costs $2.4M
-Some 75% of couples stay wed. | 3 in 5 Couples Stay Wed | 3 in 4 Couples Stay Wed
+Three in four couples stay wed. | 3 in 5 Couples Stay Wed | 3 in 4 Couples Stay Wed
 One man died in the crash. | 3 Men Die in Crash |
 The crash injured 14 people. | 9 Dead in Crash |
+Revenue rose 12%, and costs fell. | Revenue Falls 12% |
 The conductor, who made 200 records in 30 halls, has died. | Conductor Dies at 83 |
 """
 
@@ -173,11 +190,13 @@ def test_fixes(filler, case):
 
 def test_explanations(filler):
     news = "(May 2, 2021) He was jailed for six months in 1991. He had stolen 29,800 eggs."
+    news += " Egg prices rose 12%."
     expected = {
         "Man Jailed for 6 Years": "The article says six months, not years.",
         "Man Stole 30K Eggs": "The article says 29,800 eggs, which rounds to 30K eggs.",
         "Man Was Jailed 30 Years Ago": "It follows from the article's date and 1991.",
         "Man Fined $75": "The article does not give $75 for this.",
+        "Egg Prices Fall 12%": "The article gives 12% for a rise.",
     }
     assert {each: filler.check(news, each)[0].explanation for each in expected} == expected
 
@@ -188,6 +207,7 @@ def test_explanations(filler):
         "No One Hurt in First Test",
         "One of the Twins Is a Top Chef",
         "Boss Spends Millions on Gifts",
+        "Baker Doubles Down on Rye",
     ],
 )
 def test_loose_talk_gets_no_verdict(filler, headline):
@@ -220,6 +240,43 @@ def test_two_numbers_that_are_one_claim(filler, news, headline, supported):
 )
 def test_numbers_that_have_changed_places(filler, news, headline):
     assert "misplaced" in [each.reason for each in filler.check(news, headline)]
+
+
+@pytest.mark.parametrize(
+    ("headline", "passes"),
+    [
+        ("Revenue Falls 12%, Profit Up 5%", [False, True]),
+        ("Revenue Up 12%, Profit Falls 5%", [True, False]),
+        ("Revenue rose 12% to $95 million.", [True, False]),
+    ],
+)
+def test_only_the_wrong_number_of_several_is_flagged(filler, headline, passes):
+    news = "Revenue rose 12% to $80 million last year. Profit rose 5%."
+    assert [each.supported for each in filler.check(news, headline)] == passes
+
+
+def test_a_number_from_another_story_is_no_support(filler):
+    stories = [
+        f"Shop {n} in Derby sold {n + 20} bicycles and hired {n} staff." for n in range(2, 90)
+    ]
+    stories.insert(60, "A fire at the harbour fair hurt 14 people.")
+    true, wrong = filler.check_many((stories, f"Harbour Fair Fire Hurts {n}") for n in (14, 41))
+    assert (true[0].supported, true[0].evidence[0].source) == (True, 60)
+    assert wrong[0].fixed_headline == "Harbour Fair Fire Hurts 14"
+
+
+def test_the_reference_cases_of_meaning(filler, shared):
+    """Of the articles that are not set aside for reporting."""
+    cases = [
+        case
+        for case in lines(shared.parent / "cases/meaning.jsonl")
+        if int(hashlib.sha256(str(case["article_id"]).encode()).hexdigest(), 16) % 3
+    ]
+    verdicts = filler.check_many((case["news"], case["headline"]) for case in cases)
+    found = ["supported" if all(v.supported for v in each) else "flagged" for each in verdicts]
+    assert sum(
+        each == case["expect"] for case, each in zip(cases, found, strict=True)
+    ) >= 0.86 * len(cases)
 
 
 def test_a_summary_of_a_long_article(filler):

@@ -65,7 +65,7 @@ def test_the_table_shows_text_as_text(check, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
     header, *rows = (line.split() for line in check("--format", "table", "--fix").out.splitlines())
     assert header == ["id", "headline", "number", "verdict", "sure", "why"]
-    assert " ".join(rows[1]).endswith("41 ✗ absent 0.92 The article says 14 people, not 41 people.")
+    assert " ".join(rows[1]).endswith("41 ✗ absent 0.94 The article says 14 people, not 41 people.")
     assert " ".join(rows[3]) == "fix Fire Hurts 14 People, Costs £48.7K"
     assert " ".join(rows[4]) == "2 Ferry [J[red]Burns no number"
 

@@ -15,6 +15,7 @@ from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.readers import read_gold
 from numfill.filler import Filler
 from numfill.grounding.mentions import read_row
+from numfill.quantities.calculations import gives
 from numfill.runs.builtin import BUILTIN_FILE, open_builtin, pack_builtin
 from support.files import ROOT, RUN, SAMPLE, lines, save
 
@@ -37,7 +38,20 @@ def test_the_readme_opens_with_its_real_output(numfill, builtin_cache):
     command, shown = shlex.split(blocks[0].replace("\\\n", " ")), json.loads(blocks[1])
     assert command[0] == "numfill"
     (row,) = numfill(*command[1:]).rows
-    assert row == shown | {"confidence": pytest.approx(shown["confidence"], abs=0.05)}
+    others = [
+        each | {"probability": pytest.approx(each["probability"], abs=0.05)}
+        for each in shown["alternatives"]
+    ]
+    confidence = pytest.approx(shown["confidence"], abs=0.05)
+    assert row == shown | {"confidence": confidence, "alternatives": others}
+
+
+def test_another_honest_rounding_is_an_alternative(builtin_cache):
+    filled = Filler().fill(NEWS, "Ferry Repairs to Cost $____K")
+    first, second = filled.alternatives
+    assert {filled.answer, first.answer, second.answer} < {"48", "48.7", "49", "50"}
+    assert 0.5 > first.probability >= second.probability > 0
+    assert gives(first.calculation, first.answer)
 
 
 def test_a_file_is_told_from_a_run_folder(numfill, builtin_cache):
@@ -96,15 +110,21 @@ def test_without_the_hub_it_says_so_and_offers_the_ranker(serve, tmp_path, offli
 
     hub = {"HF_HUB_CACHE": str(tmp_path), "HF_ENDPOINT": serve(Refusing), "HF_HUB_OFFLINE": offline}
 
-    def predict(*options):
-        command = [sys.executable, "-m", "numfill", "predict", *ONE_HEADLINE, *options]
+    def ask(*arguments):
+        command = [sys.executable, "-m", "numfill", *arguments]
         return subprocess.run(command, env=os.environ | hub, capture_output=True, text=True)
 
-    refused = predict()
+    refused = ask("predict", *ONE_HEADLINE)
     assert (refused.returncode, refused.stdout) == (2, "")
     assert "Hub did not supply it" in refused.stderr
     assert "--ranker-only" in refused.stderr
-    assert json.loads(predict("--ranker-only").stdout)["answer"] == "61"
+    assert json.loads(ask("predict", *ONE_HEADLINE, "--ranker-only").stdout)["answer"] == "61"
+
+    finished = [ONE_HEADLINE[0], NEWS, ONE_HEADLINE[2], "Crews Save 61 Cars"]
+    refused = ask("check", *finished)
+    assert (refused.returncode, refused.stdout) == (2, "")
+    assert "--ranker-only" in refused.stderr
+    assert json.loads(ask("check", *finished, "--ranker-only").stdout)["supported"]
 
 
 def test_a_packed_run_answers_as_the_run_does(numfill, tiny_masked, tmp_path):

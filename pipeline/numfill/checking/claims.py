@@ -1,7 +1,9 @@
-"""The quantities that a finished headline or summary claims, each with its sentence blanked."""
+"""The quantities that a finished headline or summary claims, each with its own clause."""
 
 from bisect import bisect_left
 from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import pairwise
 
 import regex
 
@@ -13,7 +15,7 @@ from numfill.quantities.number_words import WORD_OF_SCALE
 from numfill.quantities.quantity import Span
 from numfill.quantities.typography import Text
 from numfill.quantities.units import plural_of
-from numfill.text.lexicon import concept_of, stem, words_in
+from numfill.text.lexicon import stem, words_in
 
 # Names that a reader knows without the article. The reader finds the rest by their shape.
 _WELL_KNOWN_NAME = regex.compile(
@@ -28,12 +30,19 @@ _WELL_KNOWN_NAME = regex.compile(
 _NOT_A_COUNT = regex.compile(
     r"(?<=\b(?:no|the|this|that|which|any|every|another|day|loved|in)[ -])one\b"
     r"|one(?:'s| of| another| last| more| day\b)|one-(?!hour|day|week|month|year|mile)"
-    r"|first\b|second[ -](?:hand|thought|guess)"
+    r"|first\b|second[ -](?:hand|thought|guess)|doubl\w+(?:-| (?:down|up|as|back)\b)"
 )
 _INSIDE_A_SENTENCE = regex.compile(r"\p{L} $")
 _LARGE_SCALES = (10**6, 10**9, 10**12)
 # Of a sentence that runs on and on, this much is kept on each side of the number.
 _CONTEXT_CHARACTERS = 600
+_CLAUSE_BREAK = regex.compile(
+    r"[,;:] |\s[-–—]+\s|—| \(| (?:and|but|while|after|amid|despite|when|because|who|which) "
+    r"|(?<!\bas .{1,60}) as (?!.{1,60} as )",  # `as likely as` is one clause.
+    regex.IGNORECASE,
+)
+# `In 2015,` and `Smith, 45,` say too little to stand alone, so a clause has this many words.
+_LEAST_WORDS, _MOST_WORDS_AROUND = 5, 25
 
 
 @dataclass(frozen=True)
@@ -51,8 +60,9 @@ class Claim:
     # Whether it is a word that is often loose talk, such as `one`, `second` or `millions`. It gets
     # a verdict only if the article has a number for it.
     is_loose: bool = False
-    # What the other amounts of its sentence count.
-    other_nouns: frozenset[str] = frozenset()
+    # Its own clause with the words that lead up to it, and the other quantities in that.
+    clause: Span = (0, 0)
+    others: tuple[Quantity, ...] = ()
 
     @property
     def is_in_a_ratio(self) -> bool:
@@ -79,10 +89,9 @@ def claims_in(headline: Document) -> list[Claim]:
     return [claims[place] for place in sorted(claims)]
 
 
-def counted_noun(quantity: Quantity) -> str:
-    """What it counts, unless that is only `people` or the like, which any number may count."""
-    is_a_thing = quantity.noun.endswith("s") and concept_of(quantity.noun) != "people"
-    return quantity.noun if is_a_thing else ""
+def is_a_multiple(quantity: Quantity) -> bool:
+    """`doubles`, `halved` or `twice`."""
+    return quantity.form == "implied" and quantity.unit == "times"
 
 
 def _claim(
@@ -94,26 +103,86 @@ def _claim(
     before, after = text[start : span[0]], text[span[1] : max(end, quantity.end)]
     ending = _blank_ending(quantity, text)
     first, last = (bisect_left(stated, edge, key=lambda each: each.start) for edge in (start, end))
-    nouns = {counted_noun(each) for each in stated[first:last] if each.amount != quantity.amount}
 
     wholes = [each for each in headline.compounds if each.overlaps(span)]
     ratios = tuple(each for each in wholes if each.is_proportion)
     scores = [each for each in wholes if each.form == "score" and not each.parts]
+    own = [(each.start, each.end) for each in (quantity, *ratios, *scores)]
+    others = [each for each in stated[first:last] if not any(map(each.overlaps, own))]
+    clause = _clause(text, (start, end), quantity, others)
+    alternatives = quantity.alternatives + ratios + _as_a_change(quantity)
     return Claim(
         span,
-        scores[0] if scores else replace(quantity, alternatives=quantity.alternatives + ratios),
+        scores[0] if scores else replace(quantity, alternatives=alternatives),
         # An underscore beside it would lengthen the blank.
         f"{before.rstrip('_')}{BLANK}{ending}{after.lstrip('_')}".strip(),
         ending,
         is_name=quantity.is_name or is_well_known or _is_a_proper_noun(before, quantity, after),
         is_loose=_is_loose(quantity) and not ratios,
-        other_nouns=frozenset(nouns - {""}),
+        clause=clause,
+        others=tuple(each for each in others if each.overlaps(clause)),
     )
+
+
+def _clause(text: str, sentence: Span, quantity: Quantity, others: list[Quantity]) -> Span:
+    """Earlier clauses may name its subject, so they stay, unless they claim an amount of their own.
+
+    Later clauses go, since they may be wrong through no fault of this number.
+    """
+    start, end = sentence
+    # `between 4 and 6` is one clause.
+    lows = [each.span_with_unit[1] for each in (quantity, *others) if each.end_of_range == "low"]
+    breaks = [
+        each.span() for each in _CLAUSE_BREAK.finditer(text, start, end) if each.start() not in lows
+    ]
+    clauses = [(left[1], right[0]) for left, right in pairwise([(0, start), *breaks, (end, 0)])]
+    # The `45` of `Smith, 45, is jailed` is no clause.
+    is_whole = [len(text[slice(*span)].split()) > 1 for span in clauses]
+    amounts = [each for each in others if _is_an_amount(each)]
+    has_amount = [
+        whole and any(each.overlaps(span) for each in amounts)
+        for span, whole in zip(clauses, is_whole, strict=True)
+    ]
+    first = last = max(index for index, span in enumerate(clauses) if span[0] <= quantity.start)
+    own_start = clauses[first][0]
+    stands_alone = is_whole[first]
+    while first and not (stands_alone and has_amount[first - 1]):
+        first -= 1
+    while last + 1 < len(clauses) and (
+        clauses[last][1] < quantity.span_with_unit[1]
+        or (
+            text[clauses[last][1] : clauses[last + 1][0]].lower() == " and "
+            and not is_whole[last + 1]
+        )
+        or (
+            len(text[own_start : clauses[last][1]].split()) < _LEAST_WORDS
+            and not has_amount[last + 1]
+        )
+    ):
+        last += 1
+    start, end = clauses[first][0], clauses[last][1]
+    before = " ".join(text[start : quantity.start].split(" ")[-_MOST_WORDS_AROUND:])
+    after = " ".join(text[quantity.end : end].split(" ")[:_MOST_WORDS_AROUND])
+    return quantity.start - len(before), quantity.end + len(after)
+
+
+def _is_an_amount(quantity: Quantity) -> bool:
+    is_a_label = quantity.is_year or quantity.month or quantity.is_name or quantity.times_of_day
+    return not is_a_label and not _is_loose(quantity)
+
+
+def _as_a_change(quantity: Quantity) -> tuple[Quantity, ...]:
+    """What doubles changes by 100%, and what halves by 50%."""
+    if not is_a_multiple(quantity):
+        return ()
+    change = abs((quantity.value or Fraction(0)) - 1) * 100
+    return (replace(quantity.with_value(change), unit="percent"),)
 
 
 def _is_claimed(text: Text, quantity: Quantity) -> bool:
     """The reader finds 2 in `Twins` and 100 in `Century`, but neither states a number."""
-    if quantity.form == "implied" or (quantity.form == "group" and quantity.text.isalpha()):
+    is_implied = quantity.form == "implied" and not is_a_multiple(quantity)
+    if is_implied or (quantity.form == "group" and quantity.text.isalpha()):
         return False
     is_bare_word = quantity.amount in (1, 2) and not quantity.digits
     return not (is_bare_word and _NOT_A_COUNT.match(text.lower, quantity.start))
@@ -129,8 +198,10 @@ def _is_a_proper_noun(before: str, quantity: Quantity, after: str) -> bool:
 
 def _is_loose(quantity: Quantity) -> bool:
     words = quantity.text.lower()
-    if quantity.digits:
-        return False
+    if quantity.digits:  # `1st` is `first`, which an article may say in many ways.
+        return quantity.phrase.lower().startswith("1st")
+    if is_a_multiple(quantity):  # `Doubles` is a verb, but `Double` may be a murder.
+        return not words.endswith(("s", "ed", "ing"))
     if quantity.form in ("vague", "ordinal") or words in ("a decade", "a century"):
         return True
     if quantity.amount in (0, 1):

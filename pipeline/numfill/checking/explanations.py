@@ -5,8 +5,10 @@ import regex
 from numfill.checking.claims import Claim
 from numfill.checking.evidence import Finding
 from numfill.checking.verdicts import Judgement
+from numfill.corpora.records import BLANK
 from numfill.documents import Document
 from numfill.quantities import Quantity
+from numfill.text.lexicon import concept_of, words_in
 
 # A few words on each side of a number, within its sentence.
 _WORDS_BEFORE = regex.compile(r"(?r)(?:\S{0,30}[^\s.?!;:] ){0,6}\S{0,30}")
@@ -22,6 +24,8 @@ def explain(claim: Claim, judgement: Judgement, article: Document) -> str:
         return "It is part of a name, and so claims nothing."
     if judgement.is_supported and agreement:
         return _why_supported(agreement, article)
+    if judgement.reason == "contradicted" and agreement:
+        return _why_contradicted(claim, agreement, article)
     if judgement.reason == "misplaced" and agreement:
         if judgement.support >= 0.5:  # Only a high threshold has flagged it.
             return f"The article says {_in_prose(agreement.given)}, but perhaps of something else."
@@ -30,6 +34,8 @@ def explain(claim: Claim, judgement: Judgement, article: Document) -> str:
     if rival is None:
         return f"The article does not give {_in_prose(claim.quantity)} for this."
     claimed = _in_prose(rival.claimed)
+    if rival.derived_by == "count":
+        return f"The article names {rival.given.text}, not {claimed}: {_names(rival, article)}."
     if rival.derived_by:
         given = _in_prose(rival.given)
         return f"From {_operands(rival, article)}, the article gives {given}, not {claimed}."
@@ -49,6 +55,8 @@ def _why_supported(agreement: Finding, article: Document) -> str:
     given, claimed = _in_prose(agreement.given), _in_prose(agreement.claimed)
     if agreement.derived_by == "guess":
         return "The article gives no count, and seems to tell of one."
+    if agreement.derived_by == "count":
+        return f"The article names {given}: {_names(agreement, article)}."
     if agreement.derived_by:
         return f"It follows from {_operands(agreement, article)}."
     if agreement.reason == "stated":
@@ -57,6 +65,24 @@ def _why_supported(agreement: Finding, article: Document) -> str:
         return f"The article says {given}, which is {_as_bound(agreement.claimed)}."
     is_rounded = agreement.reason == "rounded" and agreement.claimed.form != "vague"
     return f"The article says {given}, which {'rounds to' if is_rounded else 'is'} {claimed}."
+
+
+def _why_contradicted(claim: Claim, agreement: Finding, article: Document) -> str:
+    """The model has found the contradiction. These words only name it, where they can."""
+    given, blank = agreement.given, claim.masked_sentence.index(BLANK)
+    said = _direction(article.text[article.sentence_at(given.start)[0] : given.start])
+    if {said, _direction(claim.masked_sentence[:blank])} == {"rise", "fall"}:
+        return f"The article gives {_in_prose(given)} for a {said}."
+    return f'The article says otherwise of {given.text}: "{_in_context(given, article)}".'
+
+
+def _direction(words_before: str) -> str | None:
+    concepts = map(concept_of, reversed(words_in(words_before)))
+    return next((each for each in concepts if each in ("rise", "fall")), None)
+
+
+def _names(finding: Finding, article: Document) -> str:
+    return " ".join(article.text[slice(*finding.evidence[0])].split()).rstrip(".")
 
 
 def _operands(finding: Finding, article: Document) -> str:

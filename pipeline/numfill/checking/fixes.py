@@ -1,4 +1,4 @@
-"""Mend a flagged number, in the headline's own style, when the article's is surely the one meant.
+"""Mend a flagged number in the headline's own style, given what the article says in its place.
 
 Each way of mending it is tried in turn. One is kept only if the mended headline, read afresh, is
 true of the article's number.
@@ -13,7 +13,6 @@ import regex
 from numfill.checking.claims import Claim, claims_in
 from numfill.checking.evidence import Finding
 from numfill.checking.house_style import amount_like, number_like, parts_like, unit_like, words_like
-from numfill.checking.verdicts import Judgement
 from numfill.documents import Document, Edit
 from numfill.quantities import Quantity
 from numfill.quantities.comparison import Comparison, compare
@@ -41,10 +40,10 @@ class Fix(NamedTuple):
     edit: Edit | None = None
 
 
-def fix_for(claim: Claim, judgement: Judgement, document: Document, answers: list[str]) -> Fix:
-    """`document` is the headline. `answers` are the model's for the blank, likeliest first."""
-    rival, headline = judgement.rival, document.text
-    if rival is None or rival.claimed.form == "score":
+def fix_for(claim: Claim, rival: Finding, document: Document, answers: list[str]) -> Fix:
+    """`document` is the headline. `answers` are the filler's for the blank, likeliest first."""
+    headline = document.text
+    if rival.claimed.form in ("score", "implied"):
         return Fix()
 
     def is_true(edit: Edit) -> bool:
@@ -53,18 +52,18 @@ def fix_for(claim: Claim, judgement: Judgement, document: Document, answers: lis
     numbers = {answer: _with_number(claim, headline, answer) for answer in answers}
     suggestion = None
     # Under a wrong scale or unit, `$0.05M` or `0.5 Years` would be true, but would help nobody.
-    if judgement.reason not in ("unit", "scale"):
+    if rival.reason not in ("unit", "scale"):
         suggestion = next((answer for answer, edit in numbers.items() if is_true(edit)), None)
     edits = [numbers[suggestion]] if suggestion else []
     rewordings = list(filter(is_true, _rewordings(claim, rival, headline)))
     # `Nearly 30,000` keeps more of the headline than a new number would.
     # And `$1.7M` reads better than `$1700K`.
     outgrows_scale = claim.quantity.scale > 1 and (value_of(suggestion or "") or 0) >= 1000
-    is_rewording_better = judgement.reason == "bound" or outgrows_scale or claim.quantity.parts
+    is_rewording_better = rival.reason == "bound" or outgrows_scale or claim.quantity.parts
     edits = rewordings + edits if is_rewording_better else edits + rewordings
     if claim.blank_ending and claim.quantity.form != "ordinal":
         suggestion = None  # Without its `%` or scale, the answer cannot take the place of `Half`.
-    if edits and judgement.is_sure_of_rival and _keeps_grammar(claim, rival, headline):
+    if edits and _keeps_grammar(claim, rival, headline):
         return Fix(suggestion, _with_article(headline, edits[0]))
     return Fix(suggestion)
 

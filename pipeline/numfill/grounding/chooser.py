@@ -60,17 +60,18 @@ class Chooser:
         blended = self.answer_probabilities(case)
         return sorted(blended, key=lambda answer: -blended[answer])
 
-    def derivation_probabilities(self, case: Case) -> list[tuple[Candidate, float]]:
-        """Each answer's blended probability, shared among its listed derivations."""
+    def rescored(self, case: Case, ranking: Sequence[Candidate]) -> list[Candidate]:
+        """The ranker's derivations. The listed ones share their answer's blended probability."""
         blended, totals = self.answer_probabilities(case), defaultdict[str, float](float)
-        weighted = [(each, math.exp(each.log_prob)) for each in case.listed_derivations]
-        for derivation, weight in weighted:
-            totals[derivation.answer] += weight
-        return [
-            (derivation, float(blended[derivation.answer]) * weight / totals[derivation.answer])
-            for derivation, weight in weighted
-            if weight
+        for each in case.listed_derivations:
+            totals[each.answer] += math.exp(each.log_prob)
+        listed = [
+            each.with_log_prob(each.log_prob + math.log(blended[each.answer] / totals[each.answer]))
+            for each in case.listed_derivations
+            if blended[each.answer] and totals[each.answer]
         ]
+        unscored = [each.with_log_prob(0) for each in case.listed_derivations]
+        return listed + [each for each in ranking if each.with_log_prob(0) not in unscored]
 
     def answer(self, case: Case) -> str:
         if self.mode == "grounded" and case.answers:

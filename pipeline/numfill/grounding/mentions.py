@@ -138,6 +138,14 @@ class Article:
         return [set(senses(self.tokens[start:end])) for start, end in spans]
 
     @cached_property
+    def sentences_by_word(self) -> dict[str, list[int]]:
+        index = defaultdict(list)
+        for sentence, words in enumerate(self.senses_by_sentence):
+            for word in words:
+                index[word].append(sentence)
+        return dict(index)
+
+    @cached_property
     def mentions_by_word(self) -> dict[str, list[Mention]]:
         """For each sense, the mentions and compounds that have it nearby."""
         index = defaultdict(list)
@@ -177,8 +185,16 @@ class Article:
     def _plain(self) -> str:
         return plain_typography(self.document.body)
 
+    def sentence_of(self, offset: int) -> int:
+        return max(0, bisect_right(self.document.sentence_starts, offset) - 1)
+
+    def span_of(self, sentence: int) -> Span:
+        """It is empty for a sentence past the last."""
+        starts = self.document.sentence_starts
+        return self.document.sentence_at(starts[sentence]) if sentence < len(starts) else (0, 0)
+
     def _mention(self, quantity: Quantity) -> Mention:
-        sentence = max(0, bisect_right(self.document.sentence_starts, quantity.start) - 1)
+        sentence = self.sentence_of(quantity.start)
         context = _context(self._plain, self.tokens, quantity)
         return Mention(quantity, context, sentence, token_index(self.tokens, quantity.start))
 

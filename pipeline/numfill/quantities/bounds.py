@@ -41,7 +41,8 @@ _LOOK_BACK_CHARACTERS = 40
 
 # A headline puts a verb where an article has `more than`: `Toll Tops 100`.
 _BOUND_OF_VERB: dict[str, Bound] = {
-    **dict.fromkeys(("nears", "near", "neared", "nearing", "approaches", "approaching"), "nearly"),
+    **dict.fromkeys(("nears", "neared", "nearing", "approaches", "approaching"), "nearly"),
+    "near": "about",
     **dict.fromkeys(("tops", "top", "topped", "topping", "passes", "passed", "past"), "above"),
     **dict.fromkeys(("crosses", "crossed", "breaches", "breached"), "above"),
     **dict.fromkeys(("exceed", "surpass", "surpasses", "surpassed", "beyond"), "above"),

@@ -13,7 +13,16 @@ from numfill.quantities.times import HALF_A_DAY
 from numfill.quantities.units import Step, conversion, dimension_of
 
 Reason = Literal[
-    "stated", "derived", "rounded", "name", "absent", "misplaced", "scale", "unit", "bound"
+    "stated",
+    "derived",
+    "rounded",
+    "name",
+    "absent",
+    "misplaced",
+    "contradicted",
+    "scale",
+    "unit",
+    "bound",
 ]
 Relation = Literal["entailment", "neutral", "contradiction"]
 SUPPORTED: tuple[Reason, ...] = ("stated", "derived", "rounded", "name")
@@ -244,7 +253,7 @@ def _is_near(claimed: Quantity, given: Quantity, amount: Fraction) -> bool:
     is_a_label = claimed.is_year and not claimed.measure and not claimed.bound
     if stated * amount <= 0 or is_a_label or claimed.month:
         return False
-    if claimed.form == "group":  # `Two Dozen` and `Three Decades` are rough by nature.
+    if claimed.form in ("group", "implied"):  # `Two Dozen` and `Doubles` are rough by nature.
         return gap <= abs(amount) * _MAX_HEDGED_ERROR
     if claimed.is_proportion:
         # `1 in 9` is not a rounding of `one in 10`.

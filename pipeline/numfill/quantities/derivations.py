@@ -158,7 +158,9 @@ def _from_two(first: Quantity, second: Quantity, wanted: Quantity) -> Iterator[D
             return
     pair = _in_one_unit(Derivation.copy_of(first), Derivation.copy_of(second))
     # A bare number may be added to a count, but beside `$5` it is as likely a count itself.
-    if pair and first.has_unit == second.has_unit and first.per == second.per:
+    # One scale shows that they are alike: `to 175 billion pounds from 125 billion`.
+    are_alike = first.has_unit == second.has_unit or first.scale == second.scale > 1
+    if pair and are_alike and first.per == second.per:
         small, large = sorted(pair, key=lambda each: each.amount)
         yield from _of_like_amounts(large, small, wanted)
     for count, amount in ((first, second), (second, first)):

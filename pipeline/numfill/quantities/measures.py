@@ -58,7 +58,7 @@ _UNIT = regex.compile(
 _TEMPERATURE = regex.compile(
     r"(?:[ -]?(?:°|degrees?) ?| (?=..[lh])|(?<=[0-9]))(?P<scale>[cf])(?:elsius|ahrenheit)?\b"
 )
-_ALSO_INITIALS = ("BP", "PC", "PP", "MM", "ML", "MG")
+_ALSO_INITIALS = ("BP", "PC", "PP", "MM", "ML", "MG", "G")
 # These are units only in `12st 4lb` and `1h 30m`.
 _BEFORE_A_SMALLER_UNIT = regex.compile(r" ?(?P<stone>st)(?= ?[0-9]{1,2} ?lb)|h(?= ?[0-9]{1,2} ?m)")
 # `1080p` is a screen.

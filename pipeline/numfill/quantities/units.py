@@ -51,7 +51,7 @@ _TABLE: dict[str, dict[str, str | int]] = {
     "speed": {"kph|km/h|kmph": 1, "mph": "1.609344"},
     "weight": {
         "milligram|milligrams|mg": "0.000001",
-        "gram|grams": "0.001",
+        "gram|grams|g": "0.001",
         "kilogram|kilograms|kilo|kilos|kg|kgs": 1,
         "tonne|tonnes|metric ton|metric tons|metric tonnes": 1000,
         # A ton is 907 or 1,016 kilograms, by country, and news writes it for the tonne too.

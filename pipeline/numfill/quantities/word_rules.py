@@ -27,6 +27,7 @@ _CARDINAL = rf"(?:{_HUNDREDS}|{_BELOW_100})"
 # The tail of a mixed number: `and a half`, `and one half`, `and three quarters`.
 AND_A_PART = regex.compile(
     rf"{GAP}and{GAP}(?:(?:a|one){GAP}(?P<part>half|quarter|third)\b"
+    r"|(?<=year and )(?P<part>half)\b(?! of)"
     rf"|(?P<count>two|three){GAP}(?P<part>quarter|third)s\b)"
 )
 
@@ -44,7 +45,8 @@ _ORDINAL = regex.compile(
     rf"(?P<last>{any_of(english.ORDINALS)})\b"
 )
 _IMPLIED = regex.compile(
-    rf"{any_of(english.IMPLIED)}\b|an?(?={GAP}(?:year|month|week|day|hour|minute|mile)\b)"
+    rf"{any_of(english.IMPLIED)}\b"
+    rf"|an?(?={GAP}(?:year|month|week|day|hour|minute|mile|kilomet(?:re|er)|kilogram|tonne)\b)"
 )
 _MULTIPLE = regex.compile(rf"{any_of(english.MULTIPLES)}\b")
 _A_COUPLE = regex.compile(

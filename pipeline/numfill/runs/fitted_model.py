@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
 
-from numfill.corpora.records import Headline, Shortlist
+from numfill.corpora.records import Candidate, Headline, Shortlist
 from numfill.grounding.case import Case, reply_of_ranker
 from numfill.grounding.chooser import Chooser
 from numfill.grounding.mentions import Article
@@ -44,13 +44,25 @@ class FittedModel:
 
         Each of `blanks` is an article, and the prose of a headline with one blank.
         """
+        rankings = [self.ranker.rank(*blank) if with_shortlists else [] for blank in blanks]
+        return self._cases(blanks, rankings)
+
+    def rank(self, blanks: Sequence[tuple[Article, str]]) -> list[list[Candidate]]:
+        """Every derivation of each blank, with the probability that all the parts give it."""
+        rankings = [self.ranker.rank(*blank) for blank in blanks]
+        return list(map(self.chooser.rescored, self._cases(blanks, rankings), rankings))
+
+    def _cases(
+        self, blanks: Sequence[tuple[Article, str]], rankings: Sequence[list[Candidate]]
+    ) -> list[Case]:
         rows, shortlisted = [], []
         for index, (article, headline) in enumerate(blanks):
             rows.append(Headline(index, article.document.text, headline))
-            ranking = self.ranker.rank(article, headline) if with_shortlists else []
-            shortlisted.append((rows[-1], shortlist_of(index, ranking, self.shortlist_size)))
+            shortlisted.append(
+                (rows[-1], shortlist_of(index, rankings[index], self.shortlist_size))
+            )
         reranked: Sequence[Shortlist | None] = [None] * len(rows)
-        if rows and with_shortlists and self.reranker:
+        if any(rankings) and self.reranker:
             with self._lock:
                 self._extractor = self._extractor or self.reranker.open_extractor()
                 reranked = self.reranker.rerank(shortlisted, self._extractor)

@@ -48,7 +48,8 @@ def _free_name(name: str, taken: set[str]) -> str:
 
 def _flattened(line: Line) -> Line:
     sentences = dict.fromkeys(each["sentence"] for each in line.get("evidence", ()))
-    return line | {"evidence": " ".join(sentences)}
+    others = (each["answer"] for each in line.get("alternatives", ()))
+    return line | {"evidence": " ".join(sentences), "alternatives": " or ".join(others)}
 
 
 def _line(values: Iterable[Any]) -> str:
