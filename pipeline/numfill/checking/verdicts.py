@@ -90,7 +90,9 @@ class Judge:
         rival = judgement.rival
         if rival is None or judgement.support > _PLAINLY_WRONG:
             return False
-        if self._score_pair is None or rival.reason in MISMATCHES:
+        # The model cannot tell one unit, scale or ratio from another, and code already has.
+        is_arithmetic = rival.reason in MISMATCHES or self.evidence.claim.is_in_a_ratio
+        if self._score_pair is None or is_arithmetic:
             return True
         as_written = hypothesis_for(self.evidence, None, self.headline)
         scores = self._score_pair(premise_for(self.evidence, rival), as_written)

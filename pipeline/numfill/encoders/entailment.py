@@ -35,14 +35,15 @@ class Entailment:
     _lock: threading.Lock = field(default_factory=threading.Lock, init=False)
 
     def scores(self, premise: str, hypothesis: str) -> Scores:
-        tokenizer, encoder = self._load()
+        tokenizer, encoder = self.load()
         # In square brackets, a user's `[SEP]` would be the model's own token.
-        texts = (each.translate(str.maketrans("[]", "()")) for each in (premise, hypothesis))
-        ids = np.array(tokenizer.encode(*texts).ids, dtype=np.int64)
+        table = str.maketrans("[]", "()")
+        encoded = tokenizer.encode(premise.translate(table), hypothesis.translate(table))
+        ids = np.array(encoded.ids, dtype=np.int64)
         (log_probs,) = encoder.outputs(["log_probs"], {"ids": ids})
         return Scores(*np.exp(log_probs[0]).tolist())
 
-    def _load(self) -> tuple[Tokenizer, Encoder]:
+    def load(self) -> tuple[Tokenizer, Encoder]:
         with self._lock:
             if self._loaded is None:
                 name, settings = self.model.partition("@")[0], ModelSettings(name=self.model)
