@@ -43,6 +43,14 @@ def shared():
     return folder
 
 
+@pytest.fixture(scope="module")
+def browser():
+    from support.browser import open_browser  # The cluster tests' environment has no selenium.
+
+    with open_browser() as chrome:
+        yield chrome
+
+
 @pytest.fixture(scope="session")
 def tiny_chat(tmp_path_factory):
     return shrink(CHAT_MODEL, tmp_path_factory.mktemp("tiny-chat"))

@@ -117,6 +117,13 @@ class Filler:
     def __exit__(self, *_exception: object) -> None:
         self.close()
 
+    def load(self) -> None:
+        """Load every model now, so that the first call is as quick as the rest."""
+        self._model.load()
+        if self._checker.entailment:
+            self._checker.entailment.load()
+        self.fill("The fire hurt 14 people.", "Fire Hurts ____")
+
     def close(self) -> None:
         """Free the model's memory. A later call loads it again."""
         self._model.close()

@@ -50,6 +50,25 @@ def test_csv_keeps_every_row_and_column_and_runs_no_formula(check):
     ]
 
 
+def test_per_row_gives_one_line_for_each_headline_in_every_format(check):
+    numbers, (true, false, empty) = check("--fix").rows, check("--per-row", "--fix").rows
+    assert list(true) == ["id", "headline", "supported", "score", "verdicts", "fixed_headline"]
+    assert [{"id": 1} | each for each in false["verdicts"]] == numbers[1:]
+    wrong, right = (each["confidence"] for each in false["verdicts"])
+    assert false["score"] == pytest.approx((1 - wrong) * right, abs=1e-4)
+    assert [each["supported"] for each in (true, false, empty)] == [True, False, True]
+    assert false["fixed_headline"] == "Fire Hurts 14 People, Costs £48.7K"
+    assert (empty["score"], empty["verdicts"]) == (1, [])
+    assert "fixed_headline" not in check("--per-row", "--strict", code=1).rows[0]
+
+    cells = list(csv.DictReader(io.StringIO(check("--per-row", "--format=csv").out, newline="")))
+    assert [float(each["score"]) for each in cells] == [true["score"], false["score"], 1]
+    assert cells[1]["verdicts"].startswith("41 (absent): The article")
+    table, page = (check("--per-row", "--format", each).out for each in ("table", "html"))
+    assert (table.count("✓"), table.count("✗"), table.count("no number")) == (1, 1, 1)
+    assert f"{false['score']:.2f}" in table and f"Score:</small> {false['score']:.2f}" in page
+
+
 def test_predict_keeps_columns_that_share_a_name(numfill):
     Path("rows.csv").write_text(
         f"ID;note;note;news;headline\n007;a;b;{NEWS};Fire Hurts ___\n", "utf-8"
@@ -143,11 +162,11 @@ def test_an_article_comes_from_its_file_and_never_from_the_files_name(numfill):
     command = ["predict", "--ranker-only", "--headline", "Repairs to Cost £____"]
     from_file = [*command, "--news-file", "story 7.txt", "--encoding=cp1252"]
     assert numfill(*from_file).rows == numfill(*command, "--news", NEWS).rows
-    Path("story.docx").write_text(NEWS)
+    Path("story.rtf").write_text(NEWS)
     for arguments, cause in [
         ([*command, "--news", "story 7.txt"], "use --news-file"),
         ([*command, "--news", "https://example.org/repairs-cost-7"], "Give its text"),
-        ([*command, "--news-file", "story.docx"], "as text, Markdown or HTML"),
+        ([*command, "--news-file", "story.rtf"], "as text, Markdown, HTML"),
         ([*from_file, "--news", NEWS], "--news or --news-file"),
         ([*from_file, "--output", "story 7.txt"], "the file to be read"),
         (["check", "--news", NEWS, "--headline", "story 7.txt"], "this is a file"),
@@ -169,7 +188,10 @@ def test_several_sources_come_as_files_or_as_a_list(numfill):
     assert headline[verdict["start"] : verdict["end"]] == "14"
     rows = save("rows.json", [{"news": SOURCES, "headline": headline}])
     assert numfill(*check, rows).rows == [verdict]
-    assert '<mark class="evidence">14</mark>' in numfill(*check, rows, "--format=html").out
+    assert (
+        '<mark class="evidence" data-numbers="0">14</mark>'
+        in numfill(*check, rows, "--format=html").out
+    )
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,7 @@ def test_every_headline_example_runs(numfill, quick, shared, builtin_cache):
     """They run in the order of `--help`, in one folder, and the demo on a tiny model."""
     shutil.copytree(shared / "qwen1/tiny", "Qwen/Qwen-7B-Chat")
     for words in COMMANDS:
-        if words[0] != "qnli":
+        if words[0] not in ("qnli", "serve"):  # `serve` never ends, and has tests of its own.
             for example in examples_in(numfill(*words, "--help").out):
                 tiny_settings = quick[1:] if example[1:2] == ["demo"] else []
                 assert numfill(*example, *tiny_settings).out, example

@@ -6,15 +6,16 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from numfill.corpora.date_column import required_date
 from numfill.corpora.fields import MAPPING_ADVICE
 from numfill.corpora.formats.data_file import DataFile
-from numfill.corpora.formats.decoding import read_text
 from numfill.corpora.formats.pipes import on_disk
 from numfill.corpora.records import Question
 from numfill.corpora.sources import source_file
+from numfill.corpora.stories import OTHER_FORMATS, read_story
 from numfill.errors import NumfillError
 from numfill.host import prints_to_stderr
 from numfill.progress import bars_hidden, progress
@@ -28,13 +29,6 @@ log = logging.getLogger(__name__)
 # A batch ends at whichever comes first, so that long articles cannot fill the memory.
 _BATCH_ROWS, _BATCH_CHARACTERS = 256, 2_000_000
 _FORMAT_OF_SUFFIX = {".csv": "csv", ".html": "html", ".htm": "html"}
-# A name that ends in one of these promises a format that numfill does not write.
-_OTHER_FORMATS = (
-    *(".doc", ".docx", ".odt", ".rtf", ".pages", ".pdf", ".epub", ".tex", ".ppt", ".pptx", ".odp"),
-    *(".xls", ".xlsx", ".xlsm", ".xlsb", ".ods", ".numbers", ".tsv", ".xml", ".yaml", ".yml"),
-    *(".toml", ".parquet", ".feather", ".arrow", ".pkl", ".pickle", ".npy", ".db", ".sqlite"),
-    *(".zip", ".gz", ".bz2", ".xz", ".zst", ".7z", ".tar", ".png", ".jpg", ".jpeg", ".gif", ".svg"),
-)
 
 
 @dataclass(frozen=True)
@@ -46,6 +40,7 @@ class Output:
     format: str | None
     file: Path | None
     skips_bad_rows: bool
+    is_per_row: bool = False
 
 
 @dataclass(frozen=True)
@@ -95,12 +90,8 @@ def _read_news_file(name: str, options: list[str], output: Path | None) -> str:
     source = source_file(name, options, may_be_on_hub=False)
     if source.sheet or source.columns:
         raise NumfillError("--sheet and --map are for a FILE")
-    if source.suffix in (*_OTHER_FORMATS, ".csv", ".json", ".jsonl"):
-        raise NumfillError(f"--news-file {source}: save the article as text, Markdown or HTML")
     _check_output(output, source)
-    if not (text := read_text(source)).strip():
-        raise NumfillError(f"--news-file {source}: the article is empty")
-    return text
+    return read_story(source, partial(log.warning, "warning: %s"))
 
 
 def _names_a_file(text: str) -> bool:
@@ -115,7 +106,7 @@ def _check_output(output: Path | None, source: DataFile | None) -> None:
         raise NumfillError(f"--output {output}: this is a folder; name a file in it")
     if output.exists() and not output.is_file():  # Writing whole would replace the device itself.
         raise NumfillError(f"--output {output}: this is no ordinary file. Redirect to it with `>`.")
-    if output.suffix.lower() in _OTHER_FORMATS:
+    if output.suffix.lower() in (*OTHER_FORMATS, ".docx", ".pdf"):
         raise NumfillError(
             f"--output {output}: numfill cannot write this; name a .csv, .html or .jsonl file"
         )
@@ -192,7 +183,9 @@ def _write(rows: Iterator[AnsweredRow], columns: list[Column], output: Output) -
     elif format == "table":
         from numfill.report.answers.table import as_table
 
-        pieces = as_table(rows, for_terminal=not file and sys.stdout.isatty())
+        pieces = as_table(
+            rows, for_terminal=not file and sys.stdout.isatty(), per_row=output.is_per_row
+        )
     else:
         pieces = as_json_lines(rows)
 

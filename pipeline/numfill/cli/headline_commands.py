@@ -38,7 +38,7 @@ NewsFiles = Annotated[
     typer.Option(
         "--news-file",
         metavar="PATH",
-        help="That article as a text, Markdown or HTML file. Repeat it for several sources.",
+        help="That article as text, Markdown, HTML, Word or PDF. Repeat it for several sources.",
     ),
 ]
 OneHeadline = Annotated[str | None, typer.Option(metavar="TEXT", help="That article's headline.")]
@@ -131,6 +131,9 @@ def check(
     fix: Annotated[
         bool, typer.Option("--fix", help="Give the mended headline, where the fix is likely right.")
     ] = False,
+    per_row: Annotated[
+        bool, typer.Option("--per-row", help="Give one line, with a score, for each headline.")
+    ] = False,
     strict: Annotated[
         bool, typer.Option("--strict", help="Exit 1 if any is flagged, or a row is skipped.")
     ] = False,
@@ -156,29 +159,54 @@ def check(
     from numfill.cli.answering import Input, Output, answer_all, given_rows
     from numfill.corpora.questions import read_finished_headlines
     from numfill.corpora.records import Question
-    from numfill.filler import Filler, Verdict
-    from numfill.report.answers.answered_rows import AnsweredRow, checked_row
+    from numfill.filler import Filler
+    from numfill.report.answers.answered_rows import AnsweredRow, checked_row, verdict_fields
 
     run_dir, file = _run_and_file(run_dir, file, has_one_headline=headline is not None)
     read = partial(read_finished_headlines, skip_bad_rows=skip_bad_rows)
     options = source_options(mapped, sheet=sheet, encoding=encoding)
     rows = given_rows(Input(file, news, news_files or [], headline, date, options), read, output)
-    names = [field.name for field in fields(Verdict) if fix or field.name != "fixed_headline"]
+    names = verdict_fields(fix=fix, per_row=per_row)
     with Filler(run_dir, ranker_only=ranker_only) as filler:
 
         def judge(batch: list[Question]) -> list[AnsweredRow]:
             pairs = ((row.news, row.headline, row.date) for row in batch)
-            lines = (
-                [{name: line[name] for name in names} for line in map(asdict, verdicts)]
-                for verdicts in filler.check_many(pairs, threshold=threshold)
-            )
-            return list(map(checked_row, batch, lines))
+            return [
+                checked_row(row, list(map(asdict, verdicts)), fix=fix, per_row=per_row)
+                for row, verdicts in zip(
+                    batch, filler.check_many(pairs, threshold=threshold), strict=True
+                )
+            ]
 
-        needs_a_look = answer_all(
-            rows, judge, Output("check", names, "flagged", output_format, output, skip_bad_rows)
-        )
+        shown = Output("check", names, "flagged", output_format, output, skip_bad_rows, per_row)
+        needs_a_look = answer_all(rows, judge, shown)
     if strict and needs_a_look:
         raise typer.Exit(_FLAGGED_EXIT)
+
+
+def serve(
+    run_dir: RunDir = None,
+    host: Annotated[
+        str,
+        typer.Option(metavar="ADDRESS", help="Any but loopback needs a token in NUMFILL_TOKEN."),
+    ] = "127.0.0.1",
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any that is free.")
+    ] = 8000,
+    ranker_only: RankerOnly = False,
+) -> None:
+    """Serve a page to paste a story into, and an HTTP API.
+
+    The model is loaded once. Ctrl-C stops it.
+
+    \b
+    Examples:
+      numfill serve --port 8080
+    """
+    from numfill.filler import Filler
+    from numfill.server.running import serve_until_stopped
+
+    serve_until_stopped(Filler(run_dir, ranker_only=ranker_only), host, port)
 
 
 def _run_and_file(

@@ -7,12 +7,12 @@ import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from importlib import metadata
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from numfill import __version__
 from numfill.cli import (
     batch_commands,
     cluster_commands,
@@ -33,6 +33,7 @@ from numfill.errors import (
     is_full_disk,
     root_cause,
 )
+from numfill.extras import require_whole_numfill
 from numfill.process_setup import claim_process
 from numfill.progress import bars_hidden
 from numfill.stages.pipeline import STAGES
@@ -50,6 +51,7 @@ _SECTIONS: dict[str, list[Callable[..., None]]] = {
         recipe_commands.run,
         headline_commands.predict,
         headline_commands.check,
+        headline_commands.serve,
         recipe_commands.status,
         recipe_commands.show,
         recipe_commands.fetch,
@@ -77,19 +79,22 @@ _SECTIONS: dict[str, list[Callable[..., None]]] = {
 
 def _show_version(requested: bool) -> None:
     if requested:
-        print(metadata.version("numfill"))
+        print(__version__)
         raise typer.Exit
 
 
 def _global_options(
+    context: typer.Context,
     _version: Annotated[
         bool, typer.Option("--version", help="Show the version.", callback=_show_version)
     ] = False,
 ) -> None:
     """Fill the blanked number in a news headline, or check a headline's numbers.
 
-    `predict` and `check` work at once. `numfill COMMAND --help` has examples.
+    `predict`, `check` and `serve` work at once. `numfill COMMAND --help` has examples.
     """
+    if context.invoked_subcommand not in ("predict", "check", "serve"):
+        require_whole_numfill(f"`numfill {context.invoked_subcommand}`")
 
 
 def build_app() -> typer.Typer:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from numfill.documents import Document, MarkupError
+from numfill.documents.web_pages import is_a_web_page
 from numfill.errors import NumfillError
 from numfill.quantities import quantities_in
 
@@ -16,6 +17,8 @@ class Limit(NamedTuple):
 
 LIMITS = {
     "article": Limit(characters=1_000_000, numbers=20_000),
+    # Most of a saved page is scripts and styles. Its story is held to an article's limits.
+    "web page": Limit(characters=10_000_000, numbers=20_000),
     "headline": Limit(characters=50_000, numbers=100),
     "calculation": Limit(characters=2000, numbers=200),
     "answer": Limit(characters=100, numbers=20),
@@ -35,11 +38,14 @@ def read_within_limits(
     kind: str, sources: Sequence[str], read: Callable[[], Document], location: str
 ) -> Document:
     """For a text that may hold markup. Its sources count together, and only its prose's numbers."""
-    _refuse_long(kind, sum(map(len, sources)), location)
+    is_a_page = kind == "article" and any(map(is_a_web_page, sources))
+    _refuse_long("web page" if is_a_page else kind, sum(map(len, sources)), location)
     try:
         document = read()
     except MarkupError as error:
         raise NumfillError(f"{location}: the {kind} {error}") from error
+    if is_a_page:
+        _refuse_long(kind, len(document.text), location)
     _refuse_many_numbers(kind, document.text, lambda: document.quantities, location)
     return document
 

@@ -15,6 +15,7 @@ from numfill.corpora.formats.pipes import is_pipe, on_disk
 from numfill.corpora.public import HUB_REVISIONS, SEMEVAL_PAGE, public_files
 from numfill.corpora.source_options import split_source, with_options
 from numfill.errors import NumfillError
+from numfill.extras import require_whole_numfill
 from numfill.shipped import locate
 from numfill.storage.atomic import atomic_write
 from numfill.storage.cache import cache_dir
@@ -107,6 +108,7 @@ def _hub_copy(repo: str, config: str | None, split: str, revision: str | None) -
     path = folder / f"{repo.partition('/')[2]}.jsonl"
     if path.is_file():
         return path
+    require_whole_numfill(f"{repo}: no such file, and reading a Hub data set")
     import datasets
 
     log.info("fetching %s from the Hub", repo)

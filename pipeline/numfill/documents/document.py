@@ -15,6 +15,7 @@ from numfill.documents.markup import MarkupError, blocks_in
 from numfill.documents.tables import with_tables_in_words
 from numfill.documents.titles import pattern_of_copy, without_copies
 from numfill.documents.traced import ADDED, Traced
+from numfill.documents.web_pages import is_a_web_page, story_of
 from numfill.quantities import Quantity, quantities_in
 from numfill.quantities.compounds import compounds_in
 from numfill.quantities.quantity import Span
@@ -191,7 +192,10 @@ def _prose_of(
     source: Traced, copy: regex.Pattern[str] | None = None, *, is_a_source: bool = True
 ) -> Traced:
     blocks, length = [], 0
-    for block in with_tables_in_words(blocks_in(source)):
+    parsed = blocks_in(source)
+    if is_a_source and is_a_web_page(source.text):
+        parsed = story_of(source.text, parsed)
+    for block in with_tables_in_words(parsed):
         blocks.append(block)
         if (length := length + len(block.text)) > MAX_PROSE:
             raise MarkupError(

@@ -13,6 +13,7 @@ import regex
 from numpy.typing import NDArray
 
 from numfill.corpora.records import Candidate
+from numfill.extras import is_installed
 from numfill.grounding.features.table import FEATURES, CandidateTable, candidate_table
 from numfill.grounding.mentions import Article
 from numfill.storage import formats
@@ -93,7 +94,7 @@ def _import_lightgbm() -> Any:
     torch's threads crash if the other library was loaded first, and LightGBM's crash beside
     torch's (pytorch issues 121101 and 191933). So torch goes first, and LightGBM has one thread.
     """
-    if _is_macos():
+    if _is_macos() and is_installed("torch"):
         import_module("torch")
     return import_module("lightgbm")
 

@@ -64,8 +64,7 @@ class FittedModel:
         reranked: Sequence[Shortlist | None] = [None] * len(rows)
         if any(rankings) and self.reranker:
             with self._lock:
-                self._extractor = self._extractor or self.reranker.open_extractor()
-                reranked = self.reranker.rerank(shortlisted, self._extractor)
+                reranked = self.reranker.rerank(shortlisted, self._extractor_of(self.reranker))
         with_candidates = [(row, shortlist.candidates) for row, shortlist in shortlisted]
         if self.predictor:
             with self._lock:
@@ -78,6 +77,16 @@ class FittedModel:
                 blanks, shortlisted, replies, reranked, strict=True
             )
         ]
+
+    def load(self) -> None:
+        """The reranker's model, which would wait for a row that the ranker is unsure of."""
+        if self.reranker:
+            with self._lock:
+                self._extractor_of(self.reranker)
+
+    def _extractor_of(self, reranker: Reranker) -> Extractor:
+        self._extractor = self._extractor or reranker.open_extractor()
+        return self._extractor
 
     def close(self) -> None:
         """Free the language models' memory. A later call loads them again."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import TypeAdapter
 
 from numfill.errors import NumfillError
-from numfill.extras import is_installed
+from numfill.extras import is_installed, require_whole_numfill
 from numfill.grounding.chooser import Chooser
 from numfill.grounding.ranker import Ranker
 from numfill.inference.settings import InferenceSettings
@@ -128,6 +128,7 @@ def _open_reranker(folder: Path) -> Reranker:
 
 
 def _open_predictor(folder: Path, contents: Contents) -> "Predictor | ChatPredictor":
+    require_whole_numfill(f"{folder}: without --ranker-only, its language model")
     stored = formats.INFERENCE.read(folder / INFERENCE_FILE)
     settings = TypeAdapter(InferenceSettings).validate_python(stored["inference"])
     if stored["chat_model"]:

@@ -13,6 +13,7 @@ from numfill.corpora.formats.json_rows import BadLine, json_rows, starts_like_js
 from numfill.corpora.formats.rows import Row, column_key
 from numfill.corpora.formats.workbooks import Workbook
 from numfill.errors import NumfillError
+from numfill.extras import require_whole_numfill
 
 log = logging.getLogger(__name__)
 
@@ -205,6 +206,7 @@ def _grid_row(location: str, header: list[str], cells: Sequence[Any]) -> Row:
 
 
 def _parquet_objects(file: DataFile) -> Iterator[Any]:
+    require_whole_numfill(f"{file}: reading Parquet")
     import pyarrow
     import pyarrow.parquet
 

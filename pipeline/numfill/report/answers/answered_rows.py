@@ -1,6 +1,7 @@
 """A row with its answer or its verdicts, as every format takes it, and as lines of JSON."""
 
 import json
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -24,6 +25,8 @@ class Finding(NamedTuple):
     explanation: str
     confidence: float
     evidence: list[dict[str, Any]]
+    # What might stand in its place: a verdict's suggestion, or an answer's alternatives.
+    others: list[str]
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ class AnsweredRow:
     headline: str
     findings: Sequence[Finding]
     fixed_headline: str | None = None
+    # With `--per-row`, the chance that all its numbers are right.
+    score: float | None = None
 
     @property
     def is_flagged(self) -> bool:
@@ -58,11 +63,22 @@ def filled_row(question: Question, line: Line) -> AnsweredRow:
         explanation,
         confidence,
         line["evidence"],
+        [each["answer"] for each in line["alternatives"]],
     )
     return AnsweredRow(question, [line], line["headline"], [finding])
 
 
-def checked_row(question: Question, lines: Sequence[Line]) -> AnsweredRow:
+def verdict_fields(*, fix: bool, per_row: bool = False) -> list[str]:
+    """The fields of `check`'s lines, but for `id`."""
+    of_a_number = "number supported suggestion evidence start end reason explanation confidence"
+    names = "headline supported score verdicts" if per_row else of_a_number
+    return names.split() + ["fixed_headline"] * fix
+
+
+def checked_row(
+    question: Question, verdicts: Sequence[Line], *, fix: bool, per_row: bool = False
+) -> AnsweredRow:
+    lines = [{name: each[name] for name in verdict_fields(fix=fix)} for each in verdicts]
     findings = [
         Finding(
             line["start"],
@@ -72,11 +88,18 @@ def checked_row(question: Question, lines: Sequence[Line]) -> AnsweredRow:
             line["explanation"],
             line["confidence"],
             line["evidence"],
+            [line["suggestion"]] if line["suggestion"] else [],
         )
         for line in lines
     ]
     fixed = next(filter(None, (line.get("fixed_headline") for line in lines)), None)
-    return AnsweredRow(question, lines, question.headline, findings, fixed)
+    if not per_row:
+        return AnsweredRow(question, lines, question.headline, findings, fixed)
+    chances = (1 - each.confidence if each.is_flagged else each.confidence for each in findings)
+    score = round(math.prod(chances, start=1.0), 4)
+    values = [question.headline, not any(each.is_flagged for each in findings), score, lines, fixed]
+    line = dict(zip(verdict_fields(fix=fix, per_row=True), values, strict=False))
+    return AnsweredRow(question, [line], question.headline, findings, fixed, score)
 
 
 def as_json_lines(rows: Iterable[AnsweredRow]) -> Iterator[str]:

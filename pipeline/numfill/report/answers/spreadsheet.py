@@ -49,7 +49,15 @@ def _free_name(name: str, taken: set[str]) -> str:
 def _flattened(line: Line) -> Line:
     sentences = dict.fromkeys(each["sentence"] for each in line.get("evidence", ()))
     others = (each["answer"] for each in line.get("alternatives", ()))
-    return line | {"evidence": " ".join(sentences), "alternatives": " or ".join(others)}
+    verdicts = (
+        f"{each['number']} ({each['reason']}): {each['explanation']}"
+        for each in line.get("verdicts", ())
+    )
+    return line | {
+        "evidence": " ".join(sentences),
+        "alternatives": " or ".join(others),
+        "verdicts": " ".join(verdicts),
+    }
 
 
 def _line(values: Iterable[Any]) -> str:

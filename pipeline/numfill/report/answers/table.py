@@ -16,12 +16,15 @@ _LEAST_WIDTH = 80
 _CONTROLS = regex.compile(r"[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]")
 
 
-def as_table(rows: Iterable[AnsweredRow], *, for_terminal: bool) -> Iterator[str]:
+def as_table(rows: Iterable[AnsweredRow], *, for_terminal: bool, per_row: bool) -> Iterator[str]:
     console = Console(force_terminal=for_terminal, highlight=False)
     console.width = max(console.width, _LEAST_WIDTH)
-    yield _printed(console, [[Text(name, "bold") for name in _SHARES]])
+    names = ["score" if per_row and name == "sure" else name for name in _SHARES]
+    yield _printed(console, [[Text(name, "bold") for name in names]])
     for row in rows:
         cells = [_cells(row, finding) for finding in row.findings] or [_why_no_number(row)]
+        if row.score is not None:
+            cells = [_cells_of_row(row, row.score)]
         lines = [[Text(""), Text(""), *each] for each in cells]
         lines[0][:2] = _text(str(row.question.id)), _text(row.headline)
         if row.fixed_headline:
@@ -37,6 +40,18 @@ def _cells(row: AnsweredRow, finding: Finding) -> list[Text]:
         Text(f"{mark} {finding.label}", style),
         Text(f"{finding.confidence:.2f}"),
         _text(finding.explanation),
+    ]
+
+
+def _cells_of_row(row: AnsweredRow, score: float) -> list[Text]:
+    """It names only the numbers that are flagged."""
+    flagged = [each for each in row.findings if each.is_flagged]
+    verdict = "✗ flagged" if flagged else "✓ supported" if row.findings else "no number"
+    return [
+        _text(", ".join(row.headline[each.start : each.end] for each in flagged), "bold red"),
+        Text(verdict, "bold red" if flagged else "green"),
+        Text(f"{score:.2f}"),
+        _text(" ".join(each.explanation for each in flagged)),
     ]
 
 

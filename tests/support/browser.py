@@ -1,14 +1,14 @@
+"""Headless Chromium, at a phone's width."""
+
 import os
 import shutil
 
-import pytest
 from selenium import webdriver
 
 from support.requirements import need
 
 
-@pytest.fixture(scope="module")
-def browser():
+def open_browser():
     chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
     need(chromium and driver, "needs chromium and chromedriver")
     options = webdriver.ChromeOptions()
@@ -18,5 +18,4 @@ def browser():
         options.add_argument(f"--{flag}")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     options.add_experimental_option("mobileEmulation", {"deviceMetrics": {"width": 360}})
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chrome:
-        yield chrome
+    return webdriver.Chrome(options, webdriver.ChromeService(driver))

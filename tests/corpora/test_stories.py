@@ -1,0 +1,104 @@
+"""`--news-file`, with a story as people keep it."""
+
+import io
+from pathlib import Path
+
+import pypdf
+import pytest
+
+from support.stories import PARAGRAPHS, paragraph, pdf_file, web_page, word_file
+
+
+@pytest.fixture
+def check(numfill):
+    def call(name, content, headline="Ferry Fire Hurts 14, Repairs to Cost £48,700", **code):
+        Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return numfill(
+            "check", "--ranker-only", "--news-file", name, "--headline", headline, **code
+        )
+
+    return call
+
+
+def rewritten(*files, **passwords):
+    writer, out = pypdf.PdfWriter(), io.BytesIO()
+    for file in files:
+        writer.append(io.BytesIO(file))
+    if passwords:
+        writer.encrypt(**passwords, algorithm="AES-256")
+    writer.write(out)
+    return out.getvalue()
+
+
+FILES = {
+    "story.txt": lambda: "\n".join(PARAGRAPHS),
+    "STORY.DOCX": word_file,
+    "story.pdf": pdf_file,
+    "wrapped.pdf": lambda: pdf_file(
+        ["A ferry fire hurt 14", "people on Sunday. Repairs will", "cost £48,700."]
+    ),
+    "not-to-be-printed.pdf": lambda: rewritten(pdf_file(), user_password="", owner_password="x"),
+    "story.html": web_page,
+    "large.html": lambda: web_page().replace("var hurt", "var padding = 1;" * 200_000),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_every_format_gives_the_same_verdicts(check, name):
+    rows = check(name, FILES[name]()).rows
+    assert [row["reason"] for row in rows] == ["stated", "stated"]
+    assert [" ".join(row["evidence"][0]["sentence"].split()) for row in rows] == PARAGRAPHS
+
+
+@pytest.mark.parametrize("wrapper", ["article", "main", "div"])
+def test_only_a_web_pages_story_and_date_are_evidence(check, wrapper):
+    more = "<p>It was built in 1994.</p><ul><li>Crews saved 61 cars</li></ul><table><tr><th>Year"
+    more += "</th><th>Fires</th></tr><tr><td>2013</td><td>17</td></tr></table>"
+    page = web_page(wrapper, f"<p>A ferry fire hurt <b>14</b> people on Sunday.</p>{more}")
+    true = "Fire hurts 14. Crews saved 61 cars. There were 17 fires. It was built 20 years ago."
+    rows = check("a.html", page, true).rows
+    assert len(rows) == 4 and "absent" not in [row["reason"] for row in rows]
+    assert [
+        page[slice(*(row["evidence"][0][k] for k in ("start", "end")))] for row in rows[:3]
+    ] == ["14", "61", "17"]
+    false = (
+        "Fire hurts 99. It hurts 77. Top 10 stories. Cover for 500. Save 41%. It has 55 offices."
+    )
+    assert [row["reason"] for row in check("a.html", page, false).rows] == ["absent"] * 6
+
+
+def test_a_word_file_is_read_as_its_writer_left_it(check):
+    run = "<w:r><w:t>{}</w:t></w:r>".format
+    changed = f"<w:p>{run('The fire hurt ')}<w:del><w:r><w:delText>41</w:delText></w:r></w:del>"
+    changed += f"<w:ins>{run(14)}</w:ins><w:r><w:rPr><w:strike/></w:rPr><w:t> or 90</w:t></w:r>"
+    changed += f"{run(' people.')}</w:p>"
+    cells = [["$ millions", "2023"], ["Revenue", "842"]]
+    table = "".join(
+        f"<w:tr>{''.join(f'<w:tc>{paragraph(c)}</w:tc>' for c in r)}</w:tr>" for r in cells
+    )
+    file = word_file(f"{changed}<w:tbl>{table}</w:tbl>")
+    hurt, revenue = check("a.docx", file, "The fire hurt 14. Revenue was $842 million.").rows
+    assert hurt["evidence"][0]["sentence"] == "The fire hurt 14 people."
+    assert revenue["reason"] == "stated"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.pdf", lambda: pdf_file([]), "probably scanned"),
+        ("a.pdf", lambda: rewritten(pdf_file(), user_password="x"), "locked with a password"),
+        ("a.pdf", lambda: pdf_file()[:300], "cannot be read as a PDF"),
+        ("a.docx", lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "locked with a password"),
+        ("a.docx", lambda: b"The fire hurt 14.", "cannot be read as a Word file"),
+        ("a.docx", lambda: word_file(" " * 21_000_000), "unpacks to over"),
+        ("a.docx", lambda: word_file(""), "is empty"),
+        ("a.doc", word_file, "save the article as"),
+    ],
+)
+def test_a_file_that_cannot_be_read_says_why(check, name, content, cause):
+    error = check(name, content(), code=2).err
+    assert f"{name}: " in error and cause in error
+
+
+def test_a_scanned_page_among_others_is_named(check):
+    assert "no text on page 2" in check("a.pdf", rewritten(pdf_file(), pdf_file([]))).err
