@@ -2,6 +2,8 @@ PYTHON ?= python3
 RECIPE ?= demo
 SET ?=
 SITE ?=
+# Processes for `make test`. 0 runs the tests in pytest's own.
+WORKERS ?= logical
 
 VENV := .venv
 CLUSTER := .venv-cluster
@@ -57,12 +59,13 @@ plan slurm: $(INSTALLED)
 	@$(call ON_RECIPE,$@ $${NUMFILL_SITE:+--site "$$NUMFILL_SITE"})
 
 test: $(INSTALLED) ## Run the tests, except the slow ones
-	$(BIN)/pytest -m 'not slow' --ignore tests/cluster
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m 'not slow' --ignore tests/cluster \
+		--numprocesses $(WORKERS) --maxprocesses 4 --dist loadfile
 
 test-all: test test-slow test-cluster ## Run every test
 
 # It has two halves, so that they can run side by side.
-test-slow: test-slow-cli test-slow-rest
+test-slow: test-slow-rest test-slow-cli ## Run the slow tests, among them all that need the built-in model
 
 test-slow-cli: $(INSTALLED)
 	$(BIN)/pytest -m slow tests/cli

@@ -19,8 +19,8 @@ from fill import dev_file
 from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.readers import read_gold
 from numfill.corpora.records import BLANK
-from numfill.encoders.entailment import ENTAILMENT_MODEL
 from numfill.encoders.session import thread_count
+from numfill.recipe import ENTAILMENT_MODEL
 
 ROOT = Path(__file__).parents[1]
 # One headline in this many has a wrong number, which costs more passes of the model.

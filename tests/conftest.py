@@ -1,8 +1,10 @@
+import gc
 import json
 import shutil
 import sys
 import threading
 from dataclasses import dataclass
+from functools import lru_cache
 from http.server import ThreadingHTTPServer
 from pathlib import Path
 
@@ -10,6 +12,7 @@ import pytest
 from hypothesis import settings
 
 from numfill.cli.main import main
+from numfill.encoders.session import Encoder
 from numfill.process_setup import switch_off_telemetry
 from support.files import ROOT, SAMPLE
 from support.models import CHAT_MODEL, MASKED_MODEL, T5_MODEL, shrink
@@ -18,6 +21,14 @@ from support.requirements import need
 switch_off_telemetry()
 settings.register_profile("quick", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """`make test` does not download the built-in model."""
+    for item in items:
+        if "builtin_cache" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(autouse=True)
@@ -30,10 +41,24 @@ def private_environment(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(scope="module", autouse=True)
+def quick_collections():
+    """numfill collects garbage after each model, which would scan all that is imported."""
+    gc.collect()
+    gc.freeze()
+
+
+_load_once = lru_cache(maxsize=2)(Encoder)
+
+
 @pytest.fixture
-def builtin_cache(tmp_path_factory, monkeypatch):
-    """One cache for every test that asks the built-in model, so that it is quantized once."""
-    monkeypatch.setenv("NUMFILL_CACHE", str(tmp_path_factory.getbasetemp() / "builtin-cache"))
+def builtin_cache(monkeypatch):
+    """The built-in encoders are quantized once in a checkout, and loaded once in a process."""
+    monkeypatch.setenv("NUMFILL_CACHE", str(ROOT / ".pytest_cache/numfill"))
+    monkeypatch.setattr(
+        "numfill.encoders.quantizing.Encoder",
+        lambda model: _load_once(model) if isinstance(model, Path) else Encoder(model),
+    )
 
 
 @pytest.fixture(scope="session")

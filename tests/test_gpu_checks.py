@@ -4,9 +4,12 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from support.files import ROOT, load
 
 
+@pytest.mark.slow
 def test_every_family_trains_resumes_and_infers_in_bfloat16_without_a_network():
     script = [sys.executable, ROOT / "benchmarks/gpu_checks.py", "--tiny"]
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": "empty"}

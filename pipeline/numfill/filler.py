@@ -29,8 +29,8 @@ from numfill.runs.opening import open_finished_run
 
 __all__ = ["Alternative", "Evidence", "Filled", "Filler", "NumfillError", "Verdict"]
 
-# The most that an answer is trusted if its article is off topic, as an error page is. Calibration
-# cannot learn this, since every training article holds its answer.
+# The most that an answer is trusted if its article is off topic, as an error page is. A reranker
+# would notice, but not every model has one, and it does not read every row.
 _OFF_TOPIC_CONFIDENCE = 0.25
 _ALTERNATIVES = 2
 _Date = str | datetime.date | None
@@ -59,7 +59,7 @@ class Alternative:
 
 @dataclass(frozen=True)
 class Filled:
-    """An answer that the article does not give has no calculation and no evidence."""
+    """An answer that no number of the article gives has no calculation and no evidence."""
 
     answer: str
     headline: str
@@ -68,6 +68,8 @@ class Filled:
     confidence: float
     # The next likeliest answers, the likelier first.
     alternatives: list[Alternative]
+    # False if the article does not seem to give the answer, which is then only a best guess.
+    in_article: bool
 
 
 @dataclass(frozen=True)
@@ -172,14 +174,18 @@ class Filler:
         best = self._model.chooser.predict(case)
         filled = headline.sources[0].replace(BLANK, best.answer or BLANK)
         evidence = _evidence(case.article.document, best.evidence)
-        confidence = min(best.confidence, _OFF_TOPIC_CONFIDENCE if case.is_off_topic else 1.0)
+        answerable = min(case.answerable, _OFF_TOPIC_CONFIDENCE if case.is_off_topic else 1.0)
+        confidence = min(best.confidence, answerable)
+        in_article = best.calculation is not None and answerable >= 0.5
         blended = self._model.chooser.answer_probabilities(case) if case.shortlist else {}
         alternatives = [
             Alternative(each.answer, each.calculation, round(float(blended[each.answer]), 4))
             for each in sorted(case.candidates, key=lambda each: -blended[each.answer])
             if each.answer != best.answer
         ][:_ALTERNATIVES]
-        return Filled(best.answer, filled, best.calculation, evidence, confidence, alternatives)
+        return Filled(
+            best.answer, filled, best.calculation, evidence, confidence, alternatives, in_article
+        )
 
 
 def _verdicts(article: Document, headline: Document, checked: list[Checked]) -> list[Verdict]:

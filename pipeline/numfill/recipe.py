@@ -56,6 +56,13 @@ class Section(BaseModel):
     )
 
 
+# What `check` asks, and by default `qnli` too.
+ENTAILMENT_MODEL = (
+    "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
+    "@b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7"
+)
+
+
 class PretrainedSettings(Section):
     """Which pretrained model to load, and how. `numfill qnli` has these keys too."""
 

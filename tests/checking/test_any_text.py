@@ -51,6 +51,7 @@ def filler():
     return Filler(ranker_only=True)
 
 
+@pytest.mark.slow
 @given(news=TEXT, headline=TEXT.filter(lambda text: "___" not in text))
 def test_offsets_hold_and_verdicts_agree_with_themselves(filler, news, headline):
     sources = ["The fire hurt 14 people.", f"It was said that {news}"]
@@ -67,6 +68,7 @@ def test_offsets_hold_and_verdicts_agree_with_themselves(filler, news, headline)
         assert verdict.fixed_headline != headline
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(amounts=st.tuples(AMOUNTS, AMOUNTS, AMOUNTS), blank=BLANKS)
 def test_check_finds_equal_whatever_predict_gives_with_a_calculation(filler, amounts, blank):
@@ -98,6 +100,7 @@ def as_markdown(text, marks):
     return f"> 1. {' '.join(words)}"
 
 
+@pytest.mark.slow
 @given(
     amounts=st.tuples(AMOUNTS, AMOUNTS, AMOUNTS, AMOUNTS),
     repeats=st.booleans(),

@@ -221,6 +221,7 @@ main()
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_leaves_the_earlier_output_and_no_lasting_draft(check, stop):
     Path("out.csv").write_text("earlier")

@@ -65,7 +65,7 @@ def test_every_headline_example_runs(numfill, quick, shared, builtin_cache):
 
 
 @pytest.mark.slow
-def test_every_qnli_example_runs(numfill):
+def test_every_qnli_example_runs(numfill, builtin_cache):
     """Small files stand in for those that `numfill fetch qnli` downloads."""
     Path("data/qnli").mkdir(parents=True)
     for seed, split in enumerate(["train", "dev", "test"]):

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
 from pathlib import Path
 
@@ -11,6 +12,8 @@ import pytest
 
 from numfill.stages.pipeline import STAGES
 from support.files import ROOT, RUN, load
+from support.server import served
+from support.stories import pdf_file, web_page, word_file
 
 ONE_HEADLINE = ["--news", "Fire hurt 14 people and burnt 61 cars.", "--headline", "____ Cars Burn"]
 
@@ -26,6 +29,7 @@ def imported_by(*arguments):
     return {line.rpartition("|")[2].strip() for line in timings.splitlines()}
 
 
+@pytest.mark.slow
 def test_help_and_a_run_with_nothing_to_do_load_no_torch(numfill, quick):
     numfill("run", *quick)
     for arguments in (["--help"], ["run", *quick]):
@@ -60,12 +64,40 @@ def install(tmp_path_factory):
     venv.create(folder)
     pip = [sys.executable, "-m", "pip", "--python", folder / "bin" / "python"]
 
-    def installed(requirement):
-        call(*pip, "uninstall", "--yes", "numfill")
+    def installed(requirement, replacing=("numfill", "numfill-lite")):
+        call(*pip, "uninstall", "--yes", *replacing)
         call(*pip, "install", "--no-compile", "--constraint", ROOT / "constraints.txt", requirement)
         return folder / "bin" / "numfill"
 
     return installed
+
+
+def test_lite_has_numfills_own_ranges():
+    whole, lite = (
+        set(tomllib.loads((ROOT / name).read_text("utf-8"))["project"]["dependencies"])
+        for name in ("pyproject.toml", "lite/pyproject.toml")
+    )
+    assert lite < whole
+
+
+@pytest.mark.slow
+def test_lite_is_small_and_checks_a_word_file_and_serves(tmp_path, install, builtin_cache):
+    """This comes first, while the environment is empty."""
+    call(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT / "lite")
+    Path("story.docx").write_bytes(word_file())
+    one_file = ["--news-file", "story.docx", "--headline", "Ferry Fire Hurts 41"]
+    for requirement in (f"git+{ROOT.as_uri()}#subdirectory=lite", next(tmp_path.glob("*.whl"))):
+        command = install(requirement)
+        assert json.loads(call(command, "check", *one_file).stdout)["suggestion"] == "14"
+    files = [path for path in command.parents[1].rglob("*") if path.is_file()]
+    assert sum(path.stat().st_size for path in files) < 600e6
+    assert not [path for path in files if path.parent.name == "torch"]
+    with served(tmp_path, "--ranker-only", command=[command]) as server:
+        assert "Try an example" in server.ask("/")[1]
+        assert "14 people" in server.ask("/read?name=a.pdf", pdf_file())[1]["news"]
+        assert "14 people" in server.ask("/read?name=a.html", web_page().encode())[1]["news"]
+    refused = subprocess.run([command, "run", "demo"], capture_output=True, text=True)
+    assert refused.returncode == 2 and "pip install ." in refused.stderr
 
 
 @pytest.mark.slow
@@ -73,7 +105,7 @@ def test_a_wheel_answers_and_runs_the_real_demo_outside_the_checkout(
     tmp_path, install, builtin_cache
 ):
     call(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT)
-    command = install(next(tmp_path.glob("*.whl")))
+    command = install(next(tmp_path.glob("*.whl")), replacing=["numfill"])  # On top of lite.
     assert json.loads(call(command, "predict", *ONE_HEADLINE).stdout)["answer"] == "61"
     printed = call(command, "run", "demo").stdout
     assert "accuracy: " in printed

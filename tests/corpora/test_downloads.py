@@ -176,6 +176,7 @@ def test_a_login_page_is_not_saved_as_a_hub_file(numfill, mirror, serve, monkeyp
     assert not list(Path("data/maths").iterdir())
 
 
+@pytest.mark.slow
 def test_a_run_fetches_the_public_files_that_it_needs_and_no_others(numfill, mirror, tiny_t5):
     settings = ["paper-small", f"model.name={tiny_t5}", "train.max_steps=2"]
     assert "submission.csv" in numfill("run", *settings).out
@@ -229,6 +230,7 @@ def test_fetching_a_recipe_gives_its_models_weights(numfill):
     assert (Path(numfill("fetch", "demo").out.splitlines()[0]) / "model.safetensors").is_file()
 
 
+@pytest.mark.slow
 def test_fetching_fails_if_the_hub_leaves_the_weights_out(tiny_t5, serve):
     environment = os.environ | hub_environment(serve, "me/tiny", tiny_t5, lists_files=False)
     command = [sys.executable, "-m", "numfill", "fetch", "demo", "model.name=me/tiny"]

@@ -163,6 +163,7 @@ def test_a_changed_prompt_labels_afresh(numfill, endpoint):
     assert len(endpoint.bodies) == 6
 
 
+@pytest.mark.slow
 def test_a_real_local_model_tells_plain_cases_apart(numfill):
     questions = [
         "Maria drives her two children to school, 6 miles away, every morning. How far is that?",

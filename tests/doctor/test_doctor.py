@@ -15,6 +15,7 @@ def test_the_machine_is_described_and_nothing_is_written(numfill, tiny_chat):
     assert not Path("runs").exists()
 
 
+@pytest.mark.slow
 def test_a_trial_needs_no_data_or_weights_and_leaves_nothing(numfill, monkeypatch):
     settings = ["paper-small", "model.name=google/flan-t5-small", "data.train=absent.csv"]
     printed = numfill("doctor", *settings, "train.lora.enabled=true", "train.eval_steps=50").out

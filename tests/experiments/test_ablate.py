@@ -76,6 +76,7 @@ def test_ablations_inside_a_job_pause_when_the_job_asks(numfill, small, monkeypa
     assert list(FOLDER.glob("seed-0/base/unfinished/train-*/checkpoint-1"))
 
 
+@pytest.mark.slow
 def test_the_ladder_shares_stages_resumes_and_gives_three_tables(numfill, small):
     first = numfill("ablate", *small)
     ran = Counter(first.ran)

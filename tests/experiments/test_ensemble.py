@@ -24,6 +24,7 @@ def test_votes_confidence_and_ties(answers, by_vote, by_confidence):
     assert join(predictions, "confidence").answer == by_confidence
 
 
+@pytest.mark.slow
 def test_runs_are_joined_into_a_scored_submission(numfill, quick, monkeypatch):
     settings = [*quick, "train.enabled=false", "postprocess.mode=grounded"]
     numfill("run", *settings, "run_dir=runs/a")

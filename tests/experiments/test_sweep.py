@@ -20,6 +20,7 @@ def table():
         return list(csv.DictReader(stream))
 
 
+@pytest.mark.slow
 def test_a_sweep_shares_stages_resumes_widens_and_lists(numfill, tiny_chat):
     command = ["sweep", *learning_settings(tiny_chat), "train.max_steps=40", "train.eval_steps="]
     rates, seeds = ("--vary", "train.learning_rate=[1e-5, 0.02]"), ("--vary", "seed=[0, 1]")
@@ -68,6 +69,7 @@ def test_a_sweep_shares_stages_resumes_widens_and_lists(numfill, tiny_chat):
     assert files_in(FOLDER) == before
 
 
+@pytest.mark.slow
 def test_the_lead_is_compares_test_and_training_seeds_share_a_row(numfill, tiny_chat):
     rows = save("many.json", [row for town in "ABCDEFGH" for row in rows_from(town)])
     command = ["sweep", *learning_settings(tiny_chat), "train.max_steps=40", "train.eval_steps="]

@@ -76,5 +76,6 @@ print(loaded.index("torch") < loaded.index("lightgbm"), booster.params["num_thre
 """
 
 
+@pytest.mark.slow
 def test_on_macos_torch_is_loaded_first_and_lightgbm_starts_no_threads():
     assert subprocess.check_output([sys.executable, "-c", ON_MACOS], text=True) == "True 1\n"

@@ -50,6 +50,7 @@ def test_each_kind_of_candidate(news, headline, answer, calculation, evidence):
     assert [(DATE + news)[start:end] for start, end in found.evidence] == evidence
 
 
+@pytest.mark.slow
 def test_real_rows_have_their_answer_and_every_calculation_gives_its_own(shared):
     rows = read_headlines(DataFile(shared / "numhg/train.json"))[:400]
     lists = [candidates(row.news, row.masked_headline) for row in rows]

@@ -8,6 +8,7 @@ from numfill.corpora.records import Headline
 from numfill.grounding.training_rows.practice import practice_rows
 from numfill.grounding.training_rows.restyled import restyled
 from numfill.grounding.training_rows.second_numbers import with_second_numbers
+from numfill.grounding.training_rows.unanswerable import without_its_fact
 from support.candidates import candidates
 from support.files import SAMPLE
 
@@ -104,3 +105,21 @@ def test_practice_rows_convert_and_work_out_changes_parts_and_shares():
     made = [made for seed in range(12) for made in practice_rows(Headline(0, news, "____"), seed)]
     assert {each.answer for each in made} >= {"0.50", "25", "2", "300", "400"}
     assert all(each.answer in answers_of(each) for each in made)
+
+
+@pytest.mark.parametrize(
+    ("news", "answer", "left"),
+    [
+        (
+            "(Oct 7, 2014) Fire hurt 14. It took 3 days.\nFourteen is many.",
+            "14",
+            "(Oct 7, 2014) It took 3 days.",
+        ),
+        ("A ferry burnt. It hurt 5 men and 9 women. It sank.", "14", "A ferry burnt. It sank."),
+        ("Fire hurt 14 people.", "14", None),
+        ("A ferry burnt. It sank.", "2", None),
+    ],
+)
+def test_a_row_loses_each_sentence_that_gives_its_answer(news, answer, left):
+    cut = without_its_fact(Headline(0, news, "Fire Hurts ____", answer=answer))
+    assert (cut and cut.news) == left

@@ -102,6 +102,7 @@ def test_a_cut_reply_is_no_answer(numfill, api, reason):
     assert [row["answer"] for row in lines(RUN / "infer/eval.jsonl")] == ["31", "", "31", "31"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("response", [cut("3"), reply(" "), reply("<think>It is 31.</think>")])
 def test_a_model_that_never_answers_stops_the_run_early(numfill, api, response):
     rows = save("many.json", [headline(number) for number in range(30)])

@@ -2,12 +2,15 @@
 
 import shutil
 
+import pytest
+
 from support.files import RUN, headline, lines, manifest, save
 from support.llama_cpp import convert, running_server
 from support.models import CHAT_MODEL, source_of
 from support.requirements import need
 
 
+@pytest.mark.slow
 def test_it_answers_votes_and_passes_over_a_prompt_that_is_too_long(numfill, tmp_path):
     need(shutil.which("llama-server"), "needs llama.cpp's llama-server")
     convert(source_of(CHAT_MODEL).download(), model := tmp_path / "model.gguf")

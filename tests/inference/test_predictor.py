@@ -121,6 +121,7 @@ def test_a_finished_run_is_asked_with_its_own_engine_settings(numfill, quick, mo
     assert source.settings.device == "cpu"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("packing", [True, False])
 def test_a_local_models_samples_vote_and_the_first_is_kept_in_the_cache(numfill, quick, packing):
     rows = save("rows.json", [headline(number) for number in range(6)])

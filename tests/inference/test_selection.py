@@ -94,6 +94,7 @@ def test_a_refusal_follows_from_the_table_alone(numfill, quick, tiny_t5, monkeyp
     assert "gives no answers" in numfill(*command, "infer.constrain=false", code=2).err
 
 
+@pytest.mark.slow
 def test_with_packing_off_none_of_its_code_is_imported(numfill, quick):
     command = [sys.executable, "-c", WITHOUT_PACKING, *quick]
     done = subprocess.run(command, capture_output=True, text=True)

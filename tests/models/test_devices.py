@@ -25,6 +25,7 @@ def test_auto_takes_cuda_then_mps_and_cpu_stays_cpu(monkeypatch):
     assert not devices.computes_in_bfloat16(cpu)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("setting", "gpus", "message"),
     [
@@ -43,6 +44,7 @@ def test_a_gpu_that_cannot_be_used_stops_the_run_at_once(
     assert message not in numfill("slurm", *quick, setting, "--dry-run").err
 
 
+@pytest.mark.slow
 def test_the_device_is_shown_and_recorded_and_reruns_nothing(numfill, quick, monkeypatch, tmp_path):
     monkeypatch.setattr(devices, "_NVIDIA_DRIVER", tmp_path)
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import pytest
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
@@ -10,6 +11,7 @@ from numfill.storage.digests import file_digest
 from support.files import RUN, SAMPLE, headline, load, manifest, save
 
 
+@pytest.mark.slow
 def test_the_page_and_its_filters_on_a_phone(numfill, quick, browser):
     markup = "</p><script>document.title = 'ran'</script><img src=x> It sold 31.1 " + "tons" * 40
     rows = [*load(SAMPLE / "eval.json"), headline(0, news=markup, **{"masked headline": "<i>____"})]

@@ -38,6 +38,7 @@ def expected(passage):
         return model(torch.tensor([passage.ids]), output_attentions=True, output_hidden_states=True)
 
 
+@pytest.mark.slow
 def test_the_graph_computes_what_transformers_does(passage, expected):
     reading = Encoder(build_graph(source_of(MASKED_MODEL), quantized=False)).read(
         *inputs_of(passage)

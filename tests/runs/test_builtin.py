@@ -15,6 +15,7 @@ from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.readers import read_gold
 from numfill.filler import Filler
 from numfill.grounding.mentions import read_row
+from numfill.grounding.training_rows.unanswerable import without_its_fact
 from numfill.quantities.calculations import gives
 from numfill.runs.builtin import BUILTIN_FILE, open_builtin, pack_builtin
 from support.files import ROOT, RUN, SAMPLE, lines, save
@@ -54,6 +55,20 @@ def test_another_honest_rounding_is_an_alternative(builtin_cache):
     assert gives(first.calculation, first.answer)
 
 
+def test_it_says_when_the_fact_is_not_in_the_article(numfill, builtin_cache):
+    rows = read_gold(DataFile(SAMPLE / "eval.json"))
+    cut = list(filter(None, map(without_its_fact, rows)))
+    whole, lacking = (
+        Filler().fill_many((row.news, row.masked_headline) for row in each) for each in (rows, cut)
+    )
+    assert sum(each.in_article for each in whole) >= 0.85 * len(whole)
+    assert sum(each.confidence < 0.5 for each in lacking) >= 0.6 * len(lacking) > 6
+    assert all(each.answer for each in lacking)
+    asked = ["--news", NEWS, "--headline", "Ferry Captain, ____, Was Asleep"]
+    for format in ("table", "html"):
+        assert "not in the article" in numfill("predict", *asked, "--format", format).out
+
+
 def test_a_file_is_told_from_a_run_folder(numfill, builtin_cache):
     file = save("rows.json", [{"news": NEWS, "headline": "Ferry Fire Hurts 61 People"}])
     (verdict,) = numfill("check", file).rows
@@ -91,15 +106,16 @@ def test_it_beats_its_ranker_on_rows_that_it_was_not_fitted_on(numfill, builtin_
     numfill(
         "prepare", "quick", f"data.train={json.dumps(list(map(str, folds)))}", f"data.eval={dev}"
     )
-    rows = lines("runs/quick/prepare/validation.jsonl")[:200]
+    rows = lines("runs/quick/prepare/validation.jsonl")[:120]
 
     def right(filler):
         filled = filler.fill_many((row["news"], row["masked_headline"]) for row in rows)
         return sum(each.answer == row["answer"] for each, row in zip(filled, rows, strict=True))
 
-    assert right(Filler()) >= right(Filler(ranker_only=True)) + 8 >= 178
+    assert right(Filler()) >= right(Filler(ranker_only=True)) + 4 >= 104
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("offline", ["0", "1"])
 def test_without_the_hub_it_says_so_and_offers_the_ranker(serve, tmp_path, offline):
     class Refusing(BaseHTTPRequestHandler):

@@ -20,6 +20,7 @@ from support.models import T5_MODEL, source_of
 EVAL = SAMPLE / "eval.json"
 
 
+@pytest.mark.slow
 def test_an_export_answers_as_its_run_with_no_data_and_no_path(numfill, quick, tiny_masked):
     frozen = Path(shutil.copytree(tiny_masked, "frozen")).resolve()
     numfill("run", *quick, "rerank.enabled=true", f"rerank.model={frozen}")
@@ -88,6 +89,7 @@ def test_an_export_cannot_name_a_chat_api(numfill):
     assert "may not ask" in numfill("predict", "export", "inputs/blanked.json", code=2).err
 
 
+@pytest.mark.slow
 def test_an_export_opens_by_its_hub_id(numfill, serve):
     """The Hub takes no uploads from a test, so a loopback server answers in its place."""
     numfill("export", restore("grounded"), "export")
@@ -117,6 +119,7 @@ def test_a_run_that_cannot_be_locked_for_lack_of_rights_is_exported(numfill, mon
     assert Path("export/numfill-export.json").is_file() and not (run / ".lock").exists()
 
 
+@pytest.mark.slow
 def test_an_export_pins_its_hub_models_and_follows_a_new_submission(numfill):
     rows = save("rows.json", load(EVAL)[:2])
     settings = ["demo", f"model.name={T5_MODEL}", "train.enabled=false", "data.validation_rows=2"]

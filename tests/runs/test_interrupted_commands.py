@@ -21,6 +21,7 @@ def strike(arguments, fault, *where, **options):
     return log
 
 
+@pytest.mark.slow
 def test_the_first_download_of_the_rerankers_model(numfill, tiny_masked, serve, monkeypatch):
     """The built-in model gets its own by the same code. This one is small enough to serve."""
     data = [f"data.{split}={SAMPLE / split}.json" for split in ("train", "eval")]
@@ -53,6 +54,7 @@ def test_a_sweep(numfill, quick):
     assert (again.out, again.ran) == (calm.replace("calm/", "runs/demo/"), [])
 
 
+@pytest.mark.slow
 def test_an_export(numfill):
     run = restore("generative")
     numfill("export", run, "calm/export")

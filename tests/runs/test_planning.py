@@ -27,6 +27,7 @@ def test_the_plan_predicts_the_run_without_starting_it(numfill, quick):
     assert amount(plan["steps"]) == trained["details"]["steps"]
 
 
+@pytest.mark.slow
 def test_72b_is_planned_without_its_weights(numfill, paper):
     plan = planned(numfill("plan", *paper))
     assert plan["parameters"].startswith("72,287,920,128")

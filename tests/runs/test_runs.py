@@ -10,6 +10,7 @@ from support.files import RUN, SAMPLE, edit_json, headline, manifest, save
 from support.stages import stages_before, stages_of_a_run
 
 
+@pytest.mark.slow
 def test_a_second_run_skips_everything_even_after_moving(numfill, quick, tiny_chat):
     assert "to do" in numfill("status", *quick).out
     first = numfill("run", *quick)
@@ -26,6 +27,7 @@ def test_a_second_run_skips_everything_even_after_moving(numfill, quick, tiny_ch
     assert numfill("status", *quick, *moved).out.count(" done: ") == len(first.ran)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "first", "not_rerun"),
     [
@@ -41,10 +43,15 @@ def test_a_second_run_skips_everything_even_after_moving(numfill, quick, tiny_ch
         ("data.test=test.json", "prepare", ["discover", "augment", "align", "train"]),
     ],
 )
-def test_a_change_reruns_only_what_depends_on_it(numfill, quick, change, first, not_rerun):
+def test_a_change_reruns_only_what_depends_on_it(
+    numfill, quick, tiny_chat, change, first, not_rerun
+):
     Path("system.txt").write_text("Fill the blank.")
     save("test.json", [headline(0, ans=None)])
-    numfill("run", *quick)
+    finished = tiny_chat.with_name("finished-demo")
+    if not finished.exists():
+        numfill("run", *quick, f"run_dir={finished}")
+    shutil.copytree(finished, RUN)
     stale = [
         line.split()[0]
         for line in numfill("status", *quick, change).out.splitlines()
@@ -68,6 +75,7 @@ def test_an_edited_prompt_retrains_and_the_old_model_is_kept(numfill, quick):
     assert (RUN / "train/model/model.safetensors").read_bytes() == weights
 
 
+@pytest.mark.slow
 def test_a_sibling_run_has_its_stages_reused(numfill, quick):
     numfill("run", *quick)
     other = numfill("run", *quick, "run_dir=runs/other", "submit.answers=numeric")

@@ -10,6 +10,7 @@ from released.stored import restore
 from support.files import RUN, SAMPLE, edit_json, headline, load, manifest, save
 
 
+@pytest.mark.slow
 def test_a_run_needs_no_overrides_again_and_keeps_each_submission(numfill, quick, monkeypatch):
     shutil.copy(SAMPLE / "train.json", "rows.json")
     numfill("run", *quick, "data.train=rows.json", "seed=3")
@@ -106,6 +107,7 @@ def test_a_bad_parent(numfill, parent, message):
     assert message in numfill("show", "a.yaml", code=2).err
 
 
+@pytest.mark.slow
 def test_a_model_trained_on_other_rows_per_step_is_not_reused(numfill, quick):
     """The manifest is edited to say what two ranks would write. tests/cluster has real ones."""
     numfill("train", *quick)

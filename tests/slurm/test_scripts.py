@@ -30,6 +30,7 @@ def test_the_paper_recipe_refuses_to_start_without_a_test_file(numfill, paper):
     assert not Path("runs").exists()
 
 
+@pytest.mark.slow
 def test_a_dry_run_chains_the_jobs_and_only_warns(numfill, paper):
     result = numfill("slurm", *paper, "data.test=absent.json", "--dry-run")
     jobs = scripts_in(result)
@@ -47,6 +48,7 @@ def test_a_dry_run_chains_the_jobs_and_only_warns(numfill, paper):
     assert not Path("runs").exists()
 
 
+@pytest.mark.slow
 def test_jobs_that_cannot_fit_are_warned_of(numfill, paper):
     site = save("small.yaml", {"train": {"gpus": 8}, "infer": {"gpus": 1}})
     warnings = numfill("slurm", *paper, "--site", site, "--dry-run").err
@@ -54,6 +56,7 @@ def test_jobs_that_cannot_fit_are_warned_of(numfill, paper):
     assert "infer cannot fit" in warnings
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("gpus", "engine", "message"),
     [(3, "vllm", "use 2 of its GPUs"), (8, "transformers", "use 1 of"), (5, "vllm", None)],
@@ -69,6 +72,7 @@ def test_inference_must_fit_on_the_gpus_that_it_can_use(paper, gpus, engine, mes
     ] * bool(message)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("memory_gb", "is_refused"), [(128, True), (256, False)])
 def test_hosts_that_could_not_resume_are_refused(paper, memory_gb, is_refused):
     site = Site(train={"nodes": 6, "gpus": 8, "memory_gb": memory_gb})
@@ -152,6 +156,7 @@ def test_submitting_needs_a_site_profile(numfill, quick):
     assert "no site profile" in numfill("slurm", *quick, code=2).err
 
 
+@pytest.mark.slow
 def test_each_slurm_task_takes_its_own_rank(numfill, paper):
     script, _ = scripts_in(numfill("slurm", *paper, "--dry-run"))["train"]
     assert "RANK" not in script

@@ -119,6 +119,7 @@ def test_alignment_decides_whether_a_target_has_its_working(numfill, aligned, ta
     assert manifest("align")["dropped"] == {"answer_not_a_number": 1}
 
 
+@pytest.mark.slow
 def test_reference_data_from_raw_files_to_targets(numfill, shared):
     numhg, maths = shared / "numhg", shared / "maths"
     numfill(

@@ -42,6 +42,16 @@ def test_quick_tunes_no_model_and_answers_again_when_moved(numfill, frozen):
     assert [row["answer"] for row in alone] == [each["candidates"][0]["answer"] for each in ranked]
 
 
+def test_with_enough_rows_it_learns_to_doubt_an_article(numfill, frozen, monkeypatch):
+    monkeypatch.setattr("numfill.stages.rerank.FEWEST_ROWS_FOR_ANSWERABILITY", 20)
+    numfill("run", *frozen, "rerank.threshold=1")
+    chances = [row["answerable"] for row in lines(RUN / "rerank/eval.jsonl")]
+    confidences = [row["confidence"] for row in lines(RUN / "postprocess/eval.jsonl")]
+    assert len(set(chances)) > 20 and sum(chances) / len(chances) > 0.7
+    assert all(map(float.__le__, confidences, chances)) and set(chances) & set(confidences)
+    assert_predict_repeats_the_run(numfill, RUN)
+
+
 def test_the_ranker_alone_never_looks_for_the_model(numfill):
     settings = ["quick", "model.name=./missing", *DATA, "rerank.enabled=false", f"run_dir={RUN}"]
     numfill("fetch", *settings)
@@ -92,6 +102,7 @@ def test_articles_without_numbers_are_reranked_too(numfill, frozen):
     assert lines(RUN / "postprocess/eval.jsonl")[0]["answer"] == "2"
 
 
+@pytest.mark.slow
 def test_cpu_blends_a_model_tuned_in_bfloat16_with_the_reranker(numfill, tiny_masked):
     models = [f"model.name={tiny_masked}", f"rerank.model={tiny_masked}", "model.dtype=bfloat16"]
     numfill("run", "cpu", *models, *DATA, f"run_dir={RUN}", "train.frozen_layers=1")

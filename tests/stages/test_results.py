@@ -26,6 +26,7 @@ ROWS = [
 ]
 
 
+@pytest.mark.slow
 def test_a_model_learns_answers_and_they_reach_the_submission(numfill, tiny_model):
     settings = memorising_settings(tiny_model, ROWS)
     result = numfill("run", *settings)
@@ -69,6 +70,7 @@ def test_a_model_learns_answers_and_they_reach_the_submission(numfill, tiny_mode
     assert manifest("postprocess")["details"]["test"] == {"changed": 1, "fixed": 1, "broken": 0}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("from_checkpoint", [False, True])
 def test_without_alignment_the_answer_follows_the_working(numfill, tiny_chat, from_checkpoint):
     settings = [*memorising_settings(tiny_chat, ROWS[:1]), "align.enabled=false"]

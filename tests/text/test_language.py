@@ -43,6 +43,7 @@ def test_a_foreign_headline_on_an_english_article(numfill):
     assert "headline is in German" in numfill("check", "--ranker-only", *options, code=2).err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["numhg/Dev_Numerical_Reasoning.json", "newsrooms/published.jsonl"]
 )

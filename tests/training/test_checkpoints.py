@@ -38,6 +38,7 @@ def interrupted(numfill, tiny_t5, monkeypatch):
     return command, folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("damage", "resumes_from"),
     [
@@ -57,12 +58,14 @@ def test_resuming_gives_an_unbroken_runs_model(numfill, interrupted, damage, res
     assert manifest("train")["outputs"] == manifest("train", "unbroken")["outputs"]
 
 
+@pytest.mark.slow
 def test_resuming_does_not_call_tied_weights_missing(numfill, interrupted, caplog, monkeypatch):
     monkeypatch.setattr(logging.getLogger("transformers"), "propagate", True)
     assert "resuming from" in numfill(*interrupted[0]).err
     assert "missing keys" not in caplog.text
 
 
+@pytest.mark.slow
 def test_the_log_is_the_same_when_a_stop_falls_between_two_of_its_lines(
     numfill, quick, monkeypatch
 ):

@@ -16,6 +16,7 @@ from support.learning import learning_settings
 from support.loopback_slurm import wait_until
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stopping", [["train.max_steps=5"], ["train.patience=1"]])
 def test_a_kill_during_the_final_save_costs_no_step(numfill, tiny_t5, monkeypatch, stopping):
     command = ["train", *learning_settings(tiny_t5), *stopping]

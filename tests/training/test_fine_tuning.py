@@ -15,6 +15,7 @@ from support.models import T5_MODEL, family_of, source_of
 from support.training import rows_for, train
 
 
+@pytest.mark.slow
 def test_accumulation_equals_a_big_batch_and_transformers_loss(tiny_model, tmp_path):
     family = family_of(tiny_model)
     model = load_model(source_of(tiny_model), family, torch.float32)
@@ -46,6 +47,7 @@ def test_every_weight_moves_under_a_cosine_rate(tiny_chat, tmp_path):
     assert not any(torch.equal(before[name], after[name]) for name in before)
 
 
+@pytest.mark.slow
 def test_a_fresh_process_loads_the_trained_logits(tmp_path, monkeypatch):
     """This takes the real Flan-T5, whose output head must not come back tied to its embeddings."""
     loaded = []

@@ -28,6 +28,7 @@ def test_a_misspelt_target_is_refused_before_any_work(numfill, quick):
     assert refused.ran == []
 
 
+@pytest.mark.slow
 def test_an_adapter_alone_answers_as_the_merged_model_and_exports(numfill, quick, tiny_model):
     base = shutil.copytree(tiny_model, "base")
     settings = [*quick, f"model.name={base}", "discover.enabled=false", "data.test="]
@@ -55,6 +56,7 @@ def test_an_adapter_alone_answers_as_the_merged_model_and_exports(numfill, quick
     )
 
 
+@pytest.mark.slow
 def test_qlora_trains_and_answers_on_4_bit_weights_and_merges_into_the_full_ones(
     numfill, quick, tiny_chat
 ):

@@ -8,6 +8,7 @@ from support.training import train
 SETTINGS = {"batch_size": 2, "learning_rate": 0.01, "warmup_share": 0, "log_steps": 1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change",
     [{"optimizer": "adafactor"}, {"optimizer": "lion_8bit"}, {"max_grad_norm": 0}],
@@ -27,6 +28,7 @@ def test_the_schedule(tiny_chat, tmp_path):
     assert [step["learning_rate"] for step in steps] == pytest.approx([0.01, 0.0075, 0.005, 0.0025])
 
 
+@pytest.mark.slow
 def test_each_key_retrains_and_the_seed_of_training_shares_the_data(numfill, quick):
     command = ["train", *quick, "discover.enabled=false", "train.log_steps=1"]
     numfill(*command)

@@ -23,6 +23,7 @@ def observed(tiny_chat, tmp_path_factory):
     return load(folder / "observed.json")
 
 
+@pytest.mark.slow
 def test_packing_is_imported_only_when_it_is_switched_on(observed):
     assert observed["imported_without_packing"] == []
     assert "numfill.models.packing.segments" in observed["imported_with_packing"]

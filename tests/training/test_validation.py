@@ -28,6 +28,7 @@ def test_patience_counts_measurements_since_the_first_best():
     assert [curve.has_stalled(patience) for patience in (2, 3, None)] == [True, False, False]
 
 
+@pytest.mark.slow
 def test_it_stops_early_and_saves_the_best_steps_weights(numfill, tiny_model, monkeypatch):
     from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -57,6 +58,7 @@ def test_it_stops_early_and_saves_the_best_steps_weights(numfill, tiny_model, mo
     assert {event.step: event.value for event in tracked} == pytest.approx(curve)
 
 
+@pytest.mark.slow
 def test_watching_changes_no_weight(numfill, tiny_model):
     settings = [*learning_settings(tiny_model), "train.max_steps=5"]
     numfill("train", *settings, "train.eval_steps=2", "align.enabled=false")
@@ -66,6 +68,7 @@ def test_watching_changes_no_weight(numfill, tiny_model):
     assert watched["model/model.safetensors"] == plain["model/model.safetensors"]
 
 
+@pytest.mark.slow
 def test_a_run_that_is_stopped_at_every_checkpoint_ends_as_an_unbroken_one(
     numfill, tiny_t5, monkeypatch
 ):

@@ -135,6 +135,9 @@ class Shortlist:
     candidates: list[Candidate]
     # The likeliest derivations of those answers, each with its own log probability.
     derivations: list[Candidate]
+    # The reranker's chance that the article gives the answer at all. A `repr` names the reranker's
+    # cached files, so this is left out of that.
+    answerable: float = field(default=1.0, repr=False)
 
     @classmethod
     def from_json(cls, **stored: Any) -> Self:
@@ -143,7 +146,7 @@ class Shortlist:
             [Candidate.from_json(**each) for each in line[name]]
             for name in ("candidates", "derivations")
         )
-        return cls(line["id"], candidates, derivations)
+        return cls(line["id"], candidates, derivations, line["answerable"])
 
     def moved(self, move: Callable[[Span], Span]) -> Self:
         """With its evidence counted in another text: an article's prose, or its source."""

@@ -5,17 +5,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 from numfill.encoders.quantizing import encoder_for_answering
 from numfill.encoders.session import DEBERTA_TOKENS, Encoder
 from numfill.models.source import find_model
-from numfill.recipe import ModelSettings
-
-ENTAILMENT_MODEL = (
-    "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
-    "@b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7"
-)
+from numfill.recipe import ENTAILMENT_MODEL, ModelSettings
 
 
 class Scores(NamedTuple):
@@ -35,13 +30,17 @@ class Entailment:
     _lock: threading.Lock = field(default_factory=threading.Lock, init=False)
 
     def scores(self, premise: str, hypothesis: str) -> Scores:
-        tokenizer, encoder = self.load()
+        ids = np.array(self._encoded(premise, hypothesis).ids, dtype=np.int64)
+        (log_probs,) = self.load()[1].outputs(["log_probs"], {"ids": ids})
+        return Scores(*np.exp(log_probs[0]).tolist())
+
+    def reads_whole(self, premise: str, hypothesis: str) -> bool:
+        return len(self._encoded(premise, hypothesis).ids) < DEBERTA_TOKENS
+
+    def _encoded(self, premise: str, hypothesis: str) -> Encoding:
         # In square brackets, a user's `[SEP]` would be the model's own token.
         table = str.maketrans("[]", "()")
-        encoded = tokenizer.encode(premise.translate(table), hypothesis.translate(table))
-        ids = np.array(encoded.ids, dtype=np.int64)
-        (log_probs,) = encoder.outputs(["log_probs"], {"ids": ids})
-        return Scores(*np.exp(log_probs[0]).tolist())
+        return self.load()[0].encode(premise.translate(table), hypothesis.translate(table))
 
     def load(self) -> tuple[Tokenizer, Encoder]:
         with self._lock:

@@ -39,6 +39,8 @@ class Case:
     reranked: Sequence[Candidate] = ()
     # The likeliest derivations of `candidates`, each with its own log probability.
     listed_derivations: Sequence[Candidate] = ()
+    # The reranker's chance that the article gives the answer at all.
+    answerable: float = 1.0
 
     @classmethod
     def of(
@@ -50,8 +52,10 @@ class Case:
         reranked: Shortlist | None,
     ) -> Self:
         new_order = reranked.candidates if reranked else ()
-        derivations = (reranked or ranked).derivations
-        return cls(row, article, reply, ranked.candidates, new_order, derivations)
+        best = reranked or ranked
+        return cls(
+            row, article, reply, ranked.candidates, new_order, best.derivations, best.answerable
+        )
 
     @property
     def candidates(self) -> Sequence[Candidate]:

@@ -84,6 +84,8 @@ class Chooser:
         if answer:
             derivation = case.derivation_of(answer)
             confidence = probabilities(self.confidence_features(case), self.calibration)[_RIGHT]
+        # The calibration knows only articles that give their answer.
+        confidence = min(confidence, case.answerable)
         if any(each.answer == answer and each.kind in MISMATCHED_KINDS for each in case.candidates):
             confidence = min(confidence, _MISMATCHED_CONFIDENCE)
         return Prediction(

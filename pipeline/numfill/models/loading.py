@@ -4,7 +4,7 @@ import gc
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import torch
@@ -19,6 +19,7 @@ from numfill.models.families import family_classes
 from numfill.models.family import Family
 from numfill.models.native import native_source
 from numfill.models.source import ModelSource
+from numfill.process_setup import process_is_claimed
 
 
 @contextmanager
@@ -47,7 +48,21 @@ quiet_transformers = SharedContext(_quietened)
 
 
 def load_tokenizer(source: ModelSource) -> Any:
-    return _load_pretrained(source, transformers.AutoTokenizer)
+    """A run asks in several stages. In someone else's program, threads could not share one."""
+    if not process_is_claimed():
+        return _load_pretrained(source, transformers.AutoTokenizer)
+    files = sorted(path.resolve() for path in source.folder().iterdir() if path.is_file())
+    key = tuple((path, path.stat().st_mtime_ns, path.stat().st_size) for path in files)
+    loaded = _tokenizer_slot(key)
+    if not loaded:
+        loaded.append(_load_pretrained(source, transformers.AutoTokenizer))
+    return loaded[0]
+
+
+@lru_cache(maxsize=4)
+def _tokenizer_slot(files: object) -> list[Any]:
+    """Where the tokenizer of these files is kept, once it is loaded."""
+    return []
 
 
 def load_family(source: ModelSource) -> Family:

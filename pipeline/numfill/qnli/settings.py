@@ -5,6 +5,7 @@ from typing import Annotated, Literal, TypeVar, get_args
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, PositiveInt
 
 from numfill.recipe import (
+    ENTAILMENT_MODEL,
     ModelSettings,
     Name,
     Names,
@@ -45,7 +46,7 @@ class PairModelSettings(PretrainedSettings):
     """Every key but `architecture` describes the quantity-aware model's pretrained NLI model."""
 
     architecture: Literal["quantity", Architecture] = "quantity"
-    name: Name = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+    name: Name = ENTAILMENT_MODEL
 
     @property
     def pretrained(self) -> ModelSettings:

@@ -1,6 +1,6 @@
 """Get the features of many rows from the frozen model, on every core."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -28,7 +28,7 @@ class Extractor:
         self._writer = PassageWriter(encoder.metadata["tokenizer"], max_tokens)
         self._tokens = TokenScores(self._writer)
 
-    def extract(self, rows: Sequence[ShortlistedRow]) -> Iterator[Features]:
+    def extract(self, rows: Iterable[ShortlistedRow]) -> Iterator[Features]:
         # ONNX Runtime releases Python's lock, so threads are enough.
         with ThreadPoolExecutor(thread_count()) as pool:
             yield from pool.map(self._features, rows)

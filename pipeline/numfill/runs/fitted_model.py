@@ -1,8 +1,9 @@
 """All that a run has fitted, ready to answer new rows."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import starmap, tee
 from typing import TYPE_CHECKING, Self
 
 from numfill.corpora.records import Candidate, Headline, Shortlist
@@ -44,27 +45,34 @@ class FittedModel:
 
         Each of `blanks` is an article, and the prose of a headline with one blank.
         """
-        rankings = [self.ranker.rank(*blank) if with_shortlists else [] for blank in blanks]
-        return self._cases(blanks, rankings)
+        if not with_shortlists:
+            return self._cases(blanks, [[] for _ in blanks], None)
+        return self._cases(blanks, starmap(self.ranker.rank, blanks), self.reranker)
 
     def rank(self, blanks: Sequence[tuple[Article, str]]) -> list[list[Candidate]]:
         """Every derivation of each blank, with the probability that all the parts give it."""
-        rankings = [self.ranker.rank(*blank) for blank in blanks]
-        return list(map(self.chooser.rescored, self._cases(blanks, rankings), rankings))
+        coming, rankings = tee(starmap(self.ranker.rank, blanks))
+        return list(
+            map(self.chooser.rescored, self._cases(blanks, coming, self.reranker), rankings)
+        )
 
     def _cases(
-        self, blanks: Sequence[tuple[Article, str]], rankings: Sequence[list[Candidate]]
+        self,
+        blanks: Sequence[tuple[Article, str]],
+        rankings: Iterable[list[Candidate]],
+        reranker: Reranker | None,
     ) -> list[Case]:
-        rows, shortlisted = [], []
-        for index, (article, headline) in enumerate(blanks):
-            rows.append(Headline(index, article.document.text, headline))
-            shortlisted.append(
-                (rows[-1], shortlist_of(index, rankings[index], self.shortlist_size))
-            )
-        reranked: Sequence[Shortlist | None] = [None] * len(rows)
-        if any(rankings) and self.reranker:
+        """`rankings` is worked out as it is needed, so that the ranker runs beside the reranker."""
+        rows = (Headline(at, each.document.text, text) for at, (each, text) in enumerate(blanks))
+        coming, all_rows = tee(
+            (row, shortlist_of(row.id, ranking, self.shortlist_size))
+            for row, ranking in zip(rows, rankings, strict=True)
+        )
+        reranked: Sequence[Shortlist | None] = [None] * len(blanks)
+        if blanks and reranker:
             with self._lock:
-                reranked = self.reranker.rerank(shortlisted, self._extractor_of(self.reranker))
+                reranked = reranker.rerank(coming, self._extractor_of(reranker))
+        shortlisted = list(all_rows)
         with_candidates = [(row, shortlist.candidates) for row, shortlist in shortlisted]
         if self.predictor:
             with self._lock:

@@ -1,6 +1,6 @@
 """Have a frozen masked model read the rows that the ranker is unsure of, and rerank them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 # The rows before `shortlist` restyled them. An article is in the same fold for both stages.
 _ORIGINAL_ROWS = "prepare/train.jsonl"
+# With fewer rows read, the model would doubt every article alike.
+FEWEST_ROWS_FOR_ANSWERABILITY = 1000
 
 
 def _reads(recipe: Recipe) -> list[str]:
@@ -61,14 +63,21 @@ def _run(work: Workspace) -> Outcome:
     extractor = Extractor(quantized_encoder(identity, lambda: source), max_tokens)
     outcome = Outcome()
 
+    def read(rows: Sequence["ShortlistedRow"], label: str) -> list["Features"]:
+        folder, key = work.cache / "rerank", [identity, max_tokens]
+        return extractor.extract_with_cache(rows, folder, key, f"rerank: {label}")
+
     for split in ("train", *SPLITS):
         rows = work.shortlisted_rows(split)
         unsure = [in_prose(*each)[:2] for each in rows if reranker.reads(each[1])]
-        cache_key, label = [identity, max_tokens], f"rerank: {split}"
-        features = extractor.extract_with_cache(unsure, work.cache / "rerank", cache_key, label)
+        features = read(unsure, split)
         if split == "train":
-            folds = [row.fold(FOLDS) for row in work.read(_ORIGINAL_ROWS, Headline)]
-            reranker, reranked = _fit_by_folds(reranker, rows, folds, features, recipe.seed)
+            originals = list(work.read(_ORIGINAL_ROWS, Headline))
+            folds = [row.fold(FOLDS) for row in originals]
+            of_fold, reranked = _fit_by_folds(reranker, rows, folds, features, recipe.seed)
+            heads = [head for each in of_fold for head in each.heads]
+            weights = _answerability(work, of_fold, rows, originals, features, read)
+            reranker = replace(reranker, heads=heads, answerability=weights)
             reranker.save(work.out)
         else:
             reranked = reranker.rescore([shortlist for _, shortlist in rows], features)
@@ -83,8 +92,8 @@ def _fit_by_folds(
     folds: Sequence[int],
     features: Sequence["Features"],
     seed: int,
-) -> tuple["Reranker", list[Shortlist]]:
-    """Return the reranker for new rows, which averages one head for each fold, and rerank `rows`.
+) -> tuple[list["Reranker"], list[Shortlist]]:
+    """Return a reranker for each fold, with a head that is fitted on the others, and rerank `rows`.
 
     Each of `rows` is reranked by the head that never saw its article, so its score is a fair one.
     """
@@ -98,7 +107,7 @@ def _fit_by_folds(
         is_right = [derivation.answer == row.answer for derivation in shortlist.derivations]
         examples[index] = Example(row_features, is_right)
 
-    heads = []
+    of_fold = []
     with progress("rerank: heads", FOLDS) as advance:
         for fold in range(FOLDS):
             kept = [examples[i] for i in unsure if folds[i] != fold and any(examples[i].is_right)]
@@ -106,9 +115,47 @@ def _fit_by_folds(
             of_this_fold = replace(untrained, heads=fitted)
             for i in (index for index in unsure if folds[index] == fold):
                 (reranked[i],) = of_this_fold.rescore([reranked[i]], [examples[i].features])
-            heads += fitted
+            of_fold.append(of_this_fold)
             advance(1)
-    return replace(untrained, heads=heads), reranked
+    return of_fold, reranked
+
+
+def _answerability(
+    work: Workspace,
+    of_fold: Sequence["Reranker"],
+    rows: Sequence["ShortlistedRow"],
+    originals: Sequence[Headline],
+    features: Sequence["Features"],
+    read: Callable[[Sequence["ShortlistedRow"], str], list["Features"]],
+) -> list[float]:
+    """Learn to tell the training rows from copies that have lost their answer."""
+    from numfill.grounding.ranker import Ranker
+    from numfill.grounding.ranker_folds import rank_by_folds
+    from numfill.grounding.shortlisting import shortlist_of
+    from numfill.grounding.training_rows.unanswerable import unanswerable_rows
+    from numfill.reranking.answerability import fit_answerability, summary_of
+
+    if len(features) < FEWEST_ROWS_FOR_ANSWERABILITY:
+        return []
+    reads = of_fold[0].reads
+    # It made the declared shortlists, so it cannot change unless they do.
+    ranker = Ranker.load(work.path(TRAINING_FILES[1]).with_name("ranker.json"))
+    indices, made = zip(*unanswerable_rows([row for row, _ in rows], work.recipe.seed), strict=True)
+    rankings = rank_by_folds(ranker, made, [originals[index] for index in indices])
+    unsure = {
+        index: in_prose(row, shortlist)[:2]
+        for index, row, ranking in zip(indices, made, rankings, strict=True)
+        if reads(shortlist := shortlist_of(row.id, ranking, work.recipe.shortlist.size))
+    }
+    whole = [index for index, (_, shortlist) in enumerate(rows) if reads(shortlist)]
+    summaries = (
+        [
+            summary_of(each, of_fold[originals[index].fold(FOLDS)].scores(each))
+            for index, each in zip(*group, strict=True)
+        ]
+        for group in ((whole, features), (unsure, read([*unsure.values()], "unanswerable rows")))
+    )
+    return fit_answerability(*summaries)
 
 
 def _record(
@@ -133,7 +180,8 @@ def _record(
 STAGE = Stage(
     name="rerank",
     summary="Rerank the shortlists with a frozen masked model.",
-    version=1,
+    version=2,
+    kept_versions=(1,),
     reads=_reads,
     settings=_settings,
     run=_run,

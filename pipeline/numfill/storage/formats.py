@@ -46,6 +46,11 @@ def _chooser_2_to_3(content: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in content.items() if key != "candidates_version"}
 
 
+def _reranker_1_to_2(content: dict[str, Any]) -> dict[str, Any]:
+    """Version 2 may hold the weights that say whether an article gives its answer."""
+    return content | {"answerability": []}
+
+
 def _qnli_model_1_to_2(content: dict[str, Any]) -> dict[str, Any]:
     """Version 2 names the version of the features (for a network, tokens) that it needs."""
     return content | {"features": 1}
@@ -70,7 +75,7 @@ def _inference_2_to_3(content: dict[str, Any]) -> dict[str, Any]:
 # JSON files, which hold their version under the key `format`.
 MANIFEST = Format("manifest", (_manifest_1_to_2,))
 RANKER = Format("ranker", (_ranker_1_to_2, _ranker_2_to_3))
-RERANKER = Format("reranker")
+RERANKER = Format("reranker", (_reranker_1_to_2,))
 CHECKPOINT = Format("checkpoint")
 INFERENCE = Format("inference", (_inference_1_to_2, _inference_2_to_3))
 CHOOSER = Format("chooser", (_chooser_1_to_2, _chooser_2_to_3))
@@ -92,8 +97,8 @@ SEARCH_TRIALS = Format("progress")
 
 
 def shortlist_line(stored: dict[str, Any]) -> dict[str, Any]:
-    """A line of a stage's shortlists has no version. At first it had no derivations of its own."""
-    return {"derivations": stored["candidates"]} | stored
+    """A line of a stage's shortlists has no version. Early ones lack these two fields."""
+    return {"derivations": stored["candidates"], "answerable": 1.0} | stored
 
 
 def reranked_batch_text(text: str) -> str:

@@ -23,6 +23,7 @@ def test_the_turns_become_plain_text_that_the_reply_continues(name):
     assert all(token in constraint.allowed_after(target[:at]) for at, token in enumerate(target))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("aligned", [True, False])
 def test_a_base_model_learns_to_answer_and_to_stop(numfill, tiny_chat, aligned):
     model = shutil.copytree(tiny_chat, "base", ignore=shutil.ignore_patterns("chat_template.*"))
@@ -33,6 +34,7 @@ def test_a_base_model_learns_to_answer_and_to_stop(numfill, tiny_chat, aligned):
     assert lines(RUN / "infer/eval.jsonl")[0]["reply"] == expected
 
 
+@pytest.mark.slow
 def test_a_real_base_model_follows_its_examples(numfill):
     def sale(tons):
         return headline(tons, news=f"The farm sold {tons} tons.", ans=str(tons), calculation="")

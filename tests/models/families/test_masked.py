@@ -36,6 +36,7 @@ def test_a_real_model_fills_the_blank_in_place_as_a_plain_pass_would():
     assert generated[0].scores[1] == pytest.approx(plain, abs=1e-3)
 
 
+@pytest.mark.slow
 def test_training_learns_to_choose_and_leaves_frozen_layers_alone(numfill, cpu, tiny_masked):
     settings = ["train.epochs=30", "train.learning_rate=0.02", "train.hardest_share=0.5"]
     result = numfill("run", *cpu, *settings, "train.log_steps=4")

@@ -25,6 +25,7 @@ def prompts_for(family):
     return [family.prompt_ids([{"role": "user", "content": text}]) for text in texts]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("settings", "trainer"),
     [

@@ -66,6 +66,7 @@ def test_every_tensor_of_the_72b_model_has_a_native_counterpart(shared):
         check_names(config, [*names, "transformer.h.80.ln_1.weight"], folder)
 
 
+@pytest.mark.slow
 def test_the_pipeline_converts_once_then_trains_and_infers(numfill, quick, original):
     settings = [*quick, f"model.name={original}", "discover.enabled=false"]
     assert numfill("run", *settings).err.count("converting") == 1

@@ -100,7 +100,7 @@ def test_training_and_predicting_draw_none_of_the_hosts_random_numbers(numfill, 
 
 
 @pytest.mark.slow
-def test_the_real_model_gives_all_three_labels_on_news(numfill):
+def test_the_real_model_gives_all_three_labels_on_news(numfill, builtin_cache):
     numfill("qnli", "train", *stress_files())
     claims = {
         "More than ten workers died in a fire.": "entailment",

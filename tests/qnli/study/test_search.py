@@ -20,6 +20,7 @@ def search():
     return ["qnli", "search", *stress_files(), "network.epochs=2", "search.workers=1"]
 
 
+@pytest.mark.slow
 def test_a_search_covers_sixteen_configurations_and_reports(numfill, search):
     markup = "<script>document.title = 'ran'</script> 5"
     impossible = [

@@ -1,15 +1,20 @@
 """Score pairs of statements with a pretrained natural language inference (NLI) model."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from numfill.corpora.records import RELATIONS, Relation
+from numfill.encoders.entailment import Entailment
+from numfill.encoders.session import thread_count
 from numfill.errors import NumfillError
 from numfill.inference.engine import batches_by_length
 from numfill.models.source import ModelSource
 from numfill.progress import progress
+from numfill.recipe import ENTAILMENT_MODEL
 from numfill.storage import formats
 from numfill.storage.digests import digest
 from numfill.storage.journal import Journal
@@ -39,18 +44,37 @@ class PretrainedNli:
                 f"{', '.join(RELATIONS)}, such as facebook/bart-large-mnli"
             )
         self._columns = {relation: labels[relation] for relation in RELATIONS}
+        # `check`'s model has an int8 form, which is five times as quick on a CPU.
+        has_int8 = source.identity() == {"content": ENTAILMENT_MODEL, "dtype": "auto"}
+        self._int8 = (
+            Entailment() if has_int8 and source.settings.device in ("auto", "cpu") else None
+        )
         self._journal = (
             Journal(cache, formats.NLI_SCORES, source.identity(), LogProbs) if cache else None
         )
         self._scores: dict[str, LogProbs] = dict(self._journal.entries) if self._journal else {}
 
     def log_probs(self, pairs: Sequence[Statements]) -> list[LogProbs]:
-        missing = list(dict.fromkeys(pair for pair in pairs if digest(pair) not in self._scores))
-        if missing:
-            self._score(missing)
+        def missing() -> list[Statements]:
+            return list(dict.fromkeys(pair for pair in pairs if digest(pair) not in self._scores))
+
+        if self._int8 and missing():
+            self._score_in_int8(
+                [pair for pair in missing() if self._int8.reads_whole(*pair)], self._int8
+            )
+        if missing():
+            self._score_in_transformers(missing())
         return [self._scores[digest(pair)] for pair in pairs]
 
-    def _score(self, pairs: Sequence[Statements]) -> None:
+    def _score_in_int8(self, pairs: Sequence[Statements], model: Entailment) -> None:
+        with progress("wording", len(pairs)) as advance, ThreadPoolExecutor(thread_count()) as pool:
+            for start in range(0, len(pairs), _BATCH_SIZE):
+                batch = pairs[start : start + _BATCH_SIZE]
+                rows = pool.map(lambda pair: list(map(math.log, model.scores(*pair))), batch)
+                self._keep(batch, rows)
+                advance(len(batch))
+
+    def _score_in_transformers(self, pairs: Sequence[Statements]) -> None:
         import torch
 
         from numfill.models.family import control_tokens_as_text
@@ -65,17 +89,17 @@ class PretrainedNli:
             for indices in batches_by_length([row["input_ids"] for row in rows], _BATCH_SIZE):
                 batch = tokenizer.pad([rows[index] for index in indices], return_tensors="pt")
                 log_probs = model(**batch.to(model.device)).logits.float().log_softmax(1).tolist()
-                scores = {
-                    digest(pairs[index]): self._by_relation(row)
-                    for index, row in zip(indices, log_probs, strict=True)
-                }
-                self._scores |= scores
-                if self._journal:
-                    self._journal.add(scores)
+                self._keep([pairs[index] for index in indices], log_probs)
                 advance(len(indices))
 
-    def _by_relation(self, log_probs: Sequence[float]) -> LogProbs:
-        return {relation: round(log_probs[column], 4) for relation, column in self._columns.items()}
+    def _keep(self, pairs: Sequence[Statements], rows: Iterable[Sequence[float]]) -> None:
+        scores = {
+            digest(pair): {name: round(row[column], 4) for name, column in self._columns.items()}
+            for pair, row in zip(pairs, rows, strict=True)
+        }
+        self._scores |= scores
+        if self._journal:
+            self._journal.add(scores)
 
     @cached_property
     def _tokenizer_and_model(self) -> tuple[Any, Any]:

@@ -50,10 +50,13 @@ def skipped_row(question: Question) -> AnsweredRow:
 
 
 def filled_row(question: Question, line: Line) -> AnsweredRow:
-    answer, calculation, confidence = line["answer"], line["calculation"], line["confidence"]
+    answer, confidence = line["answer"], line["confidence"]
     start = question.headline.index("___")  # A typed blank may be as short as this.
-    is_flagged = not calculation or confidence < _DOUBTFUL_BELOW
-    explanation = calculation or ("The article does not give it." if answer else "No answer.")
+    is_flagged = not line["in_article"] or confidence < _DOUBTFUL_BELOW
+    if line["in_article"]:
+        explanation = line["calculation"]
+    else:
+        explanation = "not in the article" if answer else "no answer"
     label = "doubtful" if is_flagged else "filled"
     finding = Finding(
         start,
