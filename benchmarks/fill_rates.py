@@ -17,7 +17,7 @@ from numfill.corpora.readers import read_gold
 from numfill.filler import Filler
 from numfill.grounding.training_rows.unanswerable import without_its_fact
 
-# As in check_rates.py, so that one half of the articles is never studied.
+# As in check_labelled.py, so that one half of the articles is never studied.
 SET_ASIDE_ONE_IN = 2
 
 

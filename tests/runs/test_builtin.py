@@ -154,3 +154,22 @@ def test_a_packed_run_answers_as_the_run_does(numfill, tiny_masked, tmp_path):
     made = [(each.answer, each.confidence) for each in map(model.chooser.predict, cases)]
     stored = lines(RUN / "postprocess/eval.jsonl")
     assert made == [(each["answer"], each["confidence"]) for each in stored]
+
+
+@pytest.mark.parametrize(
+    ("news", "headline", "answer"),
+    [
+        (
+            "The flood damaged 41,260 homes in 3 days.",
+            "More Than ____ Homes Flooded",
+            ("40,000", "41,000"),
+        ),
+        ("The index fell 2,917 points to 31,000.", "Index Falls Nearly ____ Points", ("3,000",)),
+        ("The flood damaged more than 1,250 homes.", "More Than ____ Homes Flooded", ("1,250",)),
+        ("The union sued over the loss of 547 jobs.", "Union Sues Over ____ Lost Jobs", ("547",)),
+        ("He was sent to prison for 3-1/2 years.", "Man Gets ____-1/2 Years", ("3",)),
+    ],
+)
+def test_the_words_around_the_blank_decide_how_it_is_written(builtin_cache, news, headline, answer):
+    filled = Filler().fill(news, headline)
+    assert filled.answer in answer and gives(filled.calculation, filled.answer)

@@ -194,6 +194,8 @@ class Judge:
         return self._score_pair(premise_for(self.evidence, finding), hypothesis)
 
     def _is_meant(self, rival: Finding) -> bool:
+        if rival.derived_by and self._score_pair and self._entailed(rival) < 0.5:
+            return False  # Any two numbers have a sum, and the filler must choose something.
         is_a_slip = rival.reason in MISMATCHES and self._entailed(rival) + rival.probability >= 0.5
         return is_a_slip or _has_only_its_bound_wrong(rival) or self.support_of(rival) >= 0.5
 

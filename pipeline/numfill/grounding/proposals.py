@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from itertools import takewhile
+from itertools import product, takewhile
 
 from numfill.grounding.mentions import Blank, Mention, Token
 from numfill.quantities import Quantity
@@ -47,6 +47,7 @@ DIRECT_KINDS = ("copy", "words", "rescaled")
 MISMATCHED_KINDS = ("off_scale", "off_unit")
 # An operator and its decimal places. `SRound` truncates, and -1 rounds to tens.
 ROUNDINGS = (None, ("Round", 0), ("Round", 1), ("SRound", 0), ("SRound", 1), ("Round", -1))
+TO_TENS_OR_MORE = len(ROUNDINGS) - 1
 
 
 @dataclass(frozen=True)
@@ -120,6 +121,17 @@ def roundings_of(
             if compare(_as_claimed(value, answer, blank), given).is_supported:
                 calculation = call(operator, term, str(places))
                 yield Proposal(answer, calculation, kind, sources, index)
+    # After a bound, a large number keeps one or two digits: 5,907 becomes `Nearly 6,000`.
+    length = len(str(abs(int(exact)))) if blank.quantity.bound and len(sources) == 1 else 0
+    for operator, places in product(("Round", "SRound"), (1 - length, 2 - length)):
+        value = rounded(exact, places, truncate=operator == "SRound")
+        if places < 0 and value not in seen and kind in DIRECT_KINDS:
+            seen.add(value)
+            answer = f"{int(value):,}"
+            comparison = compare(_as_claimed(value, answer, blank), given)
+            if comparison.is_supported and comparison.is_close:
+                calculation = call(operator, term, str(places))
+                yield Proposal(answer, calculation, kind, sources, TO_TENS_OR_MORE)
 
 
 def other_side_of_ratio(tokens: list[Token]) -> int | None:

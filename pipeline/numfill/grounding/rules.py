@@ -43,7 +43,8 @@ _MAX_FACTOR = 400
 _GUESSES = ("1", "2", "3", "4", "5")
 # `____ Goals` wants one side of a score.
 _COUNTED_IN_A_SCORE = ("goals", "points", "runs", "votes", "games", "sets", "seats", "times")
-_PART_BREAK = regex.compile("[/: ]")
+_PART_BREAK = regex.compile("[/: ]|(?<=[0-9])-(?=[0-9]+/)")
+_BEFORE_A_FRACTION = regex.compile(rf"{BLANK}[- ][0-9]/[0-9]")
 # `the rest of the year` is the rest of something else.
 _THE_REST = regex.compile(r"\b[Tt]he (?:rest|remainder|others)\b(?! of (?!them))")
 _REST_WITHIN_TOKENS, _REST_WITHIN_CHARACTERS = 25, 250
@@ -114,6 +115,8 @@ def _restated(mention: Mention, blank: Blank) -> Iterator[Proposal]:
         wanted = replace(wanted, noun="of")
     derivation = in_terms_of(quantity, wanted)
     is_a_period = dimension_of(wanted.unit) == "time" or blank.context.unit == "ordinal"
+    if quantity.form == "fraction" and _BEFORE_A_FRACTION.search(blank.headline):
+        return  # `____-1/2 Years` wants the 6 of `6-1/2`, which is among its parts.
     if quantity.value is None:
         if quantity.digits:
             yield copied(quantity.digits, "copy" if blank.scale == 1 else "off_scale", mention)
@@ -145,12 +148,20 @@ def _in_scale(copy: Derivation, mention: Mention, blank: Blank) -> Iterator[Prop
     if not quantity.digits or copy.parts:
         yield from proposals_of(copy.called(kind), blank, mention)
         return
-    yield copied(quantity.digits, kind, mention)
-    if "," in quantity.digits:
-        yield copied(quantity.digits.replace(",", ""), "separators", mention)
-    yield from roundings_of(
-        copy.term(blank.scale), quantity.value or Fraction(0), kind, blank, (mention,)
-    )
+    term, value = copy.term(blank.scale), quantity.value or Fraction(0)
+    roundings = list(roundings_of(term, value, kind, blank, (mention,)))
+    if not (roundings and _must_be_rounded(quantity, blank.quantity)):
+        yield copied(quantity.digits, kind, mention)
+        if "," in quantity.digits:
+            yield copied(quantity.digits.replace(",", ""), "separators", mention)
+    yield from roundings
+
+
+def _must_be_rounded(given: Quantity, wanted: Quantity) -> bool:
+    """No one writes `More Than 547` of exactly 547."""
+    is_precise = len(regex.sub(r"\D", "", given.digits or "").strip("0")) >= 3 and not given.bound
+    is_bounded = wanted.bound in ("above", "below", "nearly") and not wanted.has_doubtful_bound
+    return is_precise and is_bounded and not given.is_year and not given.end_of_range
 
 
 def _mismatched(mention: Mention, blank: Blank, kind: str) -> Iterator[Proposal]:
@@ -166,7 +177,8 @@ def _mismatched(mention: Mention, blank: Blank, kind: str) -> Iterator[Proposal]
 def _parts(mention: Mention, blank: Blank) -> Iterator[Proposal]:
     """The blank may be one part of `9/11` or `6ft 2in`, and `25 100` may be two numbers."""
     quantity = mention.quantity
-    parts = _PART_BREAK.split(quantity.text) if quantity.digits else []
+    is_in_digits = quantity.digits or (blank.is_a_part and quantity.text[0].isdigit())
+    parts = _PART_BREAK.split(quantity.text) if is_in_digits else []
     if quantity.parts and blank.is_a_part:
         parts = [str(part.value) for part in quantity.parts]
     if len(parts) > 1 and all(map(is_answer, parts)) and "000" not in parts:

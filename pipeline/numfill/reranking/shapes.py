@@ -3,7 +3,7 @@
 import regex
 
 from numfill.corpora.records import Candidate
-from numfill.grounding.proposals import KINDS, ROUNDINGS
+from numfill.grounding.proposals import KINDS, ROUNDINGS, TO_TENS_OR_MORE
 
 _ROUNDING = regex.compile(r"(S?Round)\(.*,(-?\d+)\)")
 # There is room for kinds and roundings that are added later, so that stored heads keep their width.
@@ -30,6 +30,8 @@ def shape_of(derivation: Candidate) -> list[bool]:
 
 def _rounding_index(calculation: str) -> int:
     match = _ROUNDING.fullmatch(calculation)
+    if match and int(match[2]) < 0:
+        return TO_TENS_OR_MORE
     return ROUNDINGS.index((match[1], int(match[2]))) if match else 0
 
 
