@@ -1,6 +1,6 @@
 """Time `check` beside its entailment model in transformers, and beside a release. JSON comes last.
 
-docs/speed.md gives the method.
+docs/results.md gives the method.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """The built-in model against two plain ways of asking the same model. The last line is JSON.
 
-docs/speed.md gives the method.
+docs/results.md gives the method.
 """
 
 import argparse

@@ -1,7 +1,7 @@
 """Fuzz the readers of quantities, calculations and tables, guided by coverage.
 
     pip install atheris
-    python benchmarks/fuzz.py quantities|calculations|tables -max_total_time=200 -timeout=10
+    python benchmarks/fuzz.py documents|quantities|calculations|tables -max_total_time=200 -timeout=10
 
 The options after the target are libFuzzer's. A crash or a hang stops it, and saves the input.
 """
@@ -31,10 +31,9 @@ with atheris.instrument_imports(include=["numfill"]):
     from numfill.errors import NumfillError
     from numfill.grounding.features.table import candidate_table
     from numfill.grounding.mentions import read_article
-    from numfill.quantities import quantities_in
+    from numfill.quantities import calculations, quantities_in
     from numfill.quantities.comparison import compare
     from numfill.shipped import locate
-    from numfill.text import calculations
     from numfill.text.replies import answer_in_chat_reply, answer_in_reply
     from numfill.text.solutions import final_number, working
 

@@ -1,4 +1,4 @@
-"""numfill against TRL and `generate`. docs/speed.md gives the method. The last line is JSON."""
+"""numfill against TRL and `generate`. docs/results.md gives the method. The last line is JSON."""
 
 import argparse
 import json

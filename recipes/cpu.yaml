@@ -1,5 +1,5 @@
-# The most accurate recipe for a laptop. It is `quick`, and beside it a masked model that is tuned
-# to choose among the shortlisted numbers. The answer is a blend of the two.
+# `quick`, and beside it a masked model that is tuned to choose among the shortlisted numbers. The
+# answer is a blend of the two. On NumHG it is no more accurate than `quick`.
 model:
   name: FacebookAI/roberta-large
   dtype: fastest

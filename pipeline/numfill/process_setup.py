@@ -15,7 +15,7 @@ from pathlib import Path
 _PARENT_POLL_SECONDS = 0.2
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 # Each of these stops a request that a library makes for its makers' sake, and not for the user's.
-# docs/privacy.md says what they are.
+# docs/model-card.md says what they are.
 _NO_TELEMETRY = {
     "ORT_DISABLE_TELEMETRY": "1",
     "HF_HUB_DISABLE_TELEMETRY": "1",

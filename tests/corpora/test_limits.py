@@ -20,7 +20,7 @@ ROWS = {
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", LIMITS)
+@pytest.mark.parametrize("kind", ROWS)
 def test_a_text_is_read_up_to_its_limit_and_refused_past_it(numfill, kind):
     characters, numbers = LIMITS[kind]
     numfill("read", save("at.json", [ROWS[kind]("a" * characters)]))

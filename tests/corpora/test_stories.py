@@ -100,5 +100,10 @@ def test_a_file_that_cannot_be_read_says_why(check, name, content, cause):
     assert f"{name}: " in error and cause in error
 
 
+def test_a_web_page_has_a_limit_of_its_own(check):
+    page = web_page().replace("var hurt", " " * 10_000_000)
+    assert "the web page has 10,000," in check("a.html", page, code=2).err
+
+
 def test_a_scanned_page_among_others_is_named(check):
     assert "no text on page 2" in check("a.pdf", rewritten(pdf_file(), pdf_file([]))).err

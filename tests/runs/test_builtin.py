@@ -34,17 +34,15 @@ def test_it_is_small_pinned_and_holds_neither_pickle_nor_prose():
                 assert not re.search(rb"(\b[a-z]+ ){4}", archive.read(name))
 
 
-def test_the_readme_opens_with_its_real_output(numfill, builtin_cache):
-    blocks = re.findall(r"```\w+\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
-    command, shown = shlex.split(blocks[0].replace("\\\n", " ")), json.loads(blocks[1])
-    assert command[0] == "numfill"
-    (row,) = numfill(*command[1:]).rows
-    others = [
-        each | {"probability": pytest.approx(each["probability"], abs=0.05)}
-        for each in shown["alternatives"]
-    ]
-    confidence = pytest.approx(shown["confidence"], abs=0.05)
-    assert row == shown | {"confidence": confidence, "alternatives": others}
+def test_the_readme_shows_real_output(numfill, builtin_cache, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "100")
+    block = (ROOT / "README.md").read_text("utf-8").split("```console\n")[1].partition("```")[0]
+    _, *examples = block.replace("\\\n", " ").split("$ numfill ")
+    assert len(examples) == 2
+    for command, _, shown in (each.partition("\n") for each in examples):
+        printed = numfill(*shlex.split(command)).out
+        # Another processor may give another confidence.
+        assert re.sub(r"[01]\.\d\d", "", printed) == re.sub(r"[01]\.\d\d", "", shown)
 
 
 def test_another_honest_rounding_is_an_alternative(builtin_cache):

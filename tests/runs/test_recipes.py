@@ -88,7 +88,8 @@ def test_a_deepspeed_config_needs_a_stage(stage):
 
 def test_the_docs_list_exactly_the_keys():
     page = (ROOT / "docs" / "recipes.md").read_text(encoding="utf-8")
-    listed = re.findall(r"^\| `([a-z_.]+)` \|", page.split("## Keys")[1], re.M)
+    cells = re.findall(r"^\| (`[^|]*)\|", page.split("## Keys")[1], re.M)
+    listed = re.findall(r"`([a-z_.]+)`", " ".join(cells))
     assert set(listed) == {"extends", *recipe_keys()}
 
 

@@ -19,7 +19,7 @@ OTHER_FORMATS = (
     *(".zip", ".gz", ".bz2", ".xz", ".zst", ".7z", ".tar", ".png", ".jpg", ".jpeg", ".gif", ".svg"),
     *(".mht", ".mhtml", ".webarchive", ".eml"),
 )
-# docs/data.md states these. A small file may unpack to far more than it seems.
+# docs/headlines.md states these. A small file may unpack to far more than it seems.
 _MAX_WORD_XML_BYTES, _MAX_PDF_PAGES = 20_000_000, 500
 _LOCKED = "this file is locked with a password. Save a copy without one"
 

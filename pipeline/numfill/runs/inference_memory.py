@@ -1,4 +1,4 @@
-"""How many GPUs inference needs. docs/planning.md gives the formula."""
+"""How many GPUs inference needs. docs/cluster.md gives the formula."""
 
 from dataclasses import dataclass
 from typing import Any, Self

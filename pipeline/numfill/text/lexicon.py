@@ -1,7 +1,7 @@
 """The word lists and the stemmer by which grounding and QNLI match words.
 
 A concept is a group of related words. It lets the headline `Crash Kills ____` match `12 dead`.
-Stored rankers and QNLI models were fitted on these lists: see docs/extending.md before editing.
+Stored rankers and QNLI models were fitted on these lists: see CONTRIBUTING.md before editing.
 """
 
 from functools import lru_cache

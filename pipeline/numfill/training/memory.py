@@ -1,4 +1,4 @@
-"""Estimates of the memory and disk that training needs. docs/planning.md gives the formulas."""
+"""Estimates of the memory and disk that training needs. docs/cluster.md gives the formulas."""
 
 from bisect import bisect_left
 from collections.abc import Sequence

@@ -38,7 +38,7 @@ def _cells(row: AnsweredRow, finding: Finding) -> list[Text]:
     return [
         _text(row.headline[finding.start : finding.end], style),
         Text(f"{mark} {finding.label}", style),
-        Text(f"{finding.confidence:.2f}"),
+        Text(f"{min(finding.confidence, 0.99):.2f}"),
         _text(finding.explanation),
     ]
 
