@@ -1,9 +1,10 @@
 """Fuzz the readers of quantities, calculations and tables, guided by coverage.
 
     pip install atheris
-    python benchmarks/fuzz.py documents|quantities|calculations|tables -max_total_time=200 -timeout=10
+    python benchmarks/fuzz.py TARGET -max_total_time=200 -timeout=10
 
-The options after the target are libFuzzer's. A crash or a hang stops it, and saves the input.
+TARGET is documents, quantities, calculations or tables.
+The options after it are libFuzzer's. A crash or a hang stops it, and saves the input.
 """
 
 import io

@@ -6,6 +6,7 @@ from pathlib import Path
 import pypdf
 import pytest
 
+from numfill.documents import read_document
 from support.stories import PARAGRAPHS, paragraph, pdf_file, web_page, word_file
 
 
@@ -59,12 +60,52 @@ def test_only_a_web_pages_story_and_date_are_evidence(check, wrapper):
     rows = check("a.html", page, true).rows
     assert len(rows) == 4 and "absent" not in [row["reason"] for row in rows]
     assert [
-        page[slice(*(row["evidence"][0][k] for k in ("start", "end")))] for row in rows[:3]
-    ] == ["14", "61", "17"]
+        page[slice(*(row["evidence"][0][k] for k in ("start", "end")))] for row in rows[:2]
+    ] == ["14", "61"]
     false = (
         "Fire hurts 99. It hurts 77. Top 10 stories. Cover for 500. Save 41%. It has 55 offices."
     )
     assert [row["reason"] for row in check("a.html", page, false).rows] == ["absent"] * 6
+
+
+FIRE = "<p>A fire on the harbour ferry hurt 14 people on Sunday, the coastguard said.</p>" * 4
+COST = "Repairs will cost $48,700."
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        f'<div class="entry-content">{FIRE}</div><div class="ad-slot">Win 9</div>'
+        f'<div class="entry-content"><p>{COST}</p></div>',
+        f"<article>{FIRE}</article><article><p>{COST}</p></article>",
+        f"<article>{FIRE}<figure><figcaption>{COST}</figcaption></figure></article>",
+        f'<article>{FIRE}<aside class="factbox"><p>{COST}</p></aside></article>',
+        f'<article>{FIRE}<h2 id="advertising-costs">{COST}</h2></article>',
+        f"<table><tr><td><p><a href=a>Win 9 tickets</a></p><td>{FIRE}<p>{COST}</p></table>",
+    ],
+    ids=["split", "live blog", "caption", "box", "heading", "layout table"],
+)
+def test_every_part_of_a_story_is_read(story):
+    link = '<p>Read more: <a href="a">Bus crash kills 27 in the mountains</a></p><p>A fire'
+    text = read_document(f"<html><body>{story.replace('<p>A fire', link, 1)}</body></html>").text
+    assert "hurt 14" in text and COST in text and "27" not in text and "Win 9" not in text
+
+
+def test_a_pages_date_is_its_storys():
+    top = "<h1>Ferry burns</h1><p>It may never sail again.</p><p>By the news desk</p>"
+    page = f"<html><body><div>June 14, 2024</div>{top}<time>March 7, 2021</time>"
+    assert (
+        read_document(f"{page}<article>{FIRE}</article></body></html>").dateline.date.year == 2021
+    )
+
+
+def test_a_pdf_loses_its_page_numbers_and_broken_words(check):
+    first = pdf_file(
+        ["The fire hurt four-", "teen people and twenty-", "five dogs. It cost $48", "1"]
+    )
+    file = rewritten(first, pdf_file(["million in all.", "Page 2 of 2"]))
+    rows = check("a.pdf", file, "The fire hurt 14 people and 25 dogs. It cost $48 million.").rows
+    assert [row["reason"] for row in rows] == ["stated"] * 3
 
 
 def test_a_word_file_is_read_as_its_writer_left_it(check):

@@ -165,7 +165,8 @@ def test_a_packed_run_answers_as_the_run_does(numfill, tiny_masked, tmp_path):
         ("The index fell 2,917 points to 31,000.", "Index Falls Nearly ____ Points", ("3,000",)),
         ("The flood damaged more than 1,250 homes.", "More Than ____ Homes Flooded", ("1,250",)),
         ("The union sued over the loss of 547 jobs.", "Union Sues Over ____ Lost Jobs", ("547",)),
-        ("He was sent to prison for 3-1/2 years.", "Man Gets ____-1/2 Years", ("3",)),
+        ("A storm hit 5,907 homes.", "Storm Hits Nearly ____ Homes", ("6,000", "5,900")),
+        ("He was sent to prison for 6-1/2 years.", "Man Gets ____-1/2 Years", ("6",)),
     ],
 )
 def test_the_words_around_the_blank_decide_how_it_is_written(builtin_cache, news, headline, answer):

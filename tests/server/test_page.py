@@ -95,6 +95,7 @@ def test_a_dropped_file_becomes_the_story(page):
         const bytes = Uint8Array.from(atob(arguments[0]), (each) => each.charCodeAt(0));
         dataTransfer.items.add(new File([bytes], "story.docx"));
         document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+        document.querySelector("[name=headline]").dispatchEvent(new Event("input"));
         return document.querySelector("#status:has(progress)").textContent;
     """
     meanwhile = page.browser.execute_script(script, base64.b64encode(word_file()).decode())

@@ -3,12 +3,16 @@
 import logging
 import zipfile
 from collections.abc import Callable
+from itertools import count
+
+import regex
 
 from numfill.corpora.formats.data_file import DataFile
 from numfill.corpora.formats.decoding import read_text
 from numfill.corpora.limits import LIMITS, read_within_limits
 from numfill.documents import read_document
 from numfill.errors import NumfillError
+from numfill.quantities import quantities_in
 
 # A name that ends in one of these promises a format that numfill neither writes nor reads a story
 # from.
@@ -21,6 +25,7 @@ OTHER_FORMATS = (
 )
 # docs/headlines.md states these. A small file may unpack to far more than it seems.
 _MAX_WORD_XML_BYTES, _MAX_PDF_PAGES = 20_000_000, 500
+_BROKEN_WORD = regex.compile(r"(?<![\w-])([\w-]{2,30})- ?\n(\p{Ll}+)")
 _LOCKED = "this file is locked with a password. Save a copy without one"
 
 
@@ -38,7 +43,10 @@ def read_story(file: DataFile, warn: Callable[[str], object]) -> str:
 
 def as_plain_text(markup: str, file: DataFile) -> str:
     """Its prose, with each cell of a table as a sentence."""
-    return read_within_limits("article", [markup], lambda: read_document(markup), str(file)).text
+    text = read_within_limits("article", [markup], lambda: read_document(markup), str(file)).text
+    if not text:
+        raise NumfillError(f"{file}: the article is empty, or only a browser's scripts can show it")
+    return text
 
 
 def _word_text(file: DataFile) -> str:
@@ -90,4 +98,17 @@ def _pdf_text(file: DataFile, warn: Callable[[str], object]) -> str:
         )
     if blank := [str(number) for number, text in enumerate(pages, start=1) if not text]:
         warn(f"{file}: there is no text on page {', '.join(blank)}, which may be scanned")
-    return "\n".join(pages)
+    return _BROKEN_WORD.sub(_rejoined, "\n".join(map(_without_its_number, pages, count(1))))
+
+
+def _without_its_number(page: str, number: int) -> str:
+    """A page's number would otherwise fall inside the sentence that runs over to the next."""
+    line = rf"[-– ]*(?:[Pp]age )?{number}(?: ?(?:of|/) ?[0-9]+)?[-– ]*"
+    return regex.sub(rf"\A{line}\n|\n{line}\Z", "", page)
+
+
+def _rejoined(broken: regex.Match[str]) -> str:
+    """`four-teen` is one word, while `twenty-five` and `14-year-old` keep their hyphens."""
+    start, rest = broken.groups()
+    is_a_number = quantities_in(start) and not quantities_in(start + rest)
+    return f"{start}-{rest}" if is_a_number or "-" in start else start + rest

@@ -108,6 +108,7 @@ def roundings_of(
         else replace(blank.quantity, bound=None).with_value(exact)
     )
     seen = {exact, Fraction(0)}
+    is_bounded = blank.quantity.bound is not None and kind in DIRECT_KINDS
     for index, rounding in enumerate(ROUNDINGS):
         # Pairs are many, so they get only whole numbers, but for a rate of growth.
         if rounding is None or (
@@ -115,6 +116,8 @@ def roundings_of(
         ):
             continue
         operator, places = rounding
+        if places < 0 and abs(exact) >= 1000 and is_bounded:
+            continue
         value = rounded(exact, places, truncate=operator == "SRound")
         if value not in seen and (answer := in_digits(value)):
             seen.add(value)
@@ -122,10 +125,10 @@ def roundings_of(
                 calculation = call(operator, term, str(places))
                 yield Proposal(answer, calculation, kind, sources, index)
     # After a bound, a large number keeps one or two digits: 5,907 becomes `Nearly 6,000`.
-    length = len(str(abs(int(exact)))) if blank.quantity.bound and len(sources) == 1 else 0
+    length = len(str(abs(int(exact)))) if is_bounded else 0
     for operator, places in product(("Round", "SRound"), (1 - length, 2 - length)):
         value = rounded(exact, places, truncate=operator == "SRound")
-        if places < 0 and value not in seen and kind in DIRECT_KINDS:
+        if places < 0 and value not in seen:
             seen.add(value)
             answer = f"{int(value):,}"
             comparison = compare(_as_claimed(value, answer, blank), given)

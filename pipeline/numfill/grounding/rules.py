@@ -181,8 +181,9 @@ def _parts(mention: Mention, blank: Blank) -> Iterator[Proposal]:
     parts = _PART_BREAK.split(quantity.text) if is_in_digits else []
     if quantity.parts and blank.is_a_part:
         parts = [str(part.value) for part in quantity.parts]
+    wanted = 1 if _BEFORE_A_FRACTION.search(blank.headline) else 3
     if len(parts) > 1 and all(map(is_answer, parts)) and "000" not in parts:
-        yield from (copied(part, "part", mention) for part in parts[:3])
+        yield from (copied(part, "part", mention) for part in parts[:wanted])
 
 
 def _on_the_clock(mention: Mention, wanted: Quantity) -> Iterator[Proposal]:

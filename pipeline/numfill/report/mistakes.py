@@ -55,7 +55,7 @@ def _marked_pieces(news: str, spans: Mapping[str, list[Span]]) -> list[tuple[str
 
 
 def _kind(predicted: str, true: str, operators: list[str], *, in_article: bool) -> str:
-    """The first kind that fits, in the order of the table in docs/experiments.md."""
+    """The first kind that fits, in the order of the list in docs/experiments.md."""
     if not predicted:
         return "no number"
     if same_number(predicted, true) or _is_same_year(predicted, true):

@@ -2,8 +2,9 @@ const [form, result, statusLine, errorLine] = ["ask", "result", "status", "error
   (id) => document.getElementById(id),
 );
 const { news, file, headline, date, token, go, example } = form.elements;
-// A reply is shown only if nothing has been asked or typed since its request.
+// A reply is shown only if nothing has been asked since its request, nor typed, for a result.
 let latest = 0;
+let isReading = false;
 
 function showError(message) {
   errorLine.textContent = message;
@@ -12,11 +13,12 @@ function showError(message) {
 
 // A result for other text would mislead, so it goes as soon as the text changes.
 function clear() {
+  go.textContent = headline.value.includes("___") ? "Fill" : "Check";
+  if (isReading) return;
   latest += 1;
   result.replaceChildren();
   statusLine.replaceChildren();
   showError("");
-  go.textContent = headline.value.includes("___") ? "Fill" : "Check";
 }
 
 // Gives the reply's text, or null if the request failed or is out of date.
@@ -63,7 +65,11 @@ function choose(number) {
 
 async function readFile(chosen) {
   const path = `read?name=${encodeURIComponent(chosen.name)}`;
-  const reply = await post(path, "application/octet-stream", chosen, "Reading the file");
+  if (isReading) return;
+  const reading = post(path, "application/octet-stream", chosen, "Reading the file");
+  isReading = go.disabled = true;
+  const reply = await reading;
+  isReading = go.disabled = false;
   file.value = "";
   if (reply === null) return;
   const story = JSON.parse(reply);
@@ -74,6 +80,7 @@ async function readFile(chosen) {
 
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
+  if (isReading) return;
   const row = { news: news.value, headline: headline.value, date: date.value || null };
   const html = await post("review", "application/json", JSON.stringify(row), "Working");
   if (html === null) return;
