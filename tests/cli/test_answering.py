@@ -69,6 +69,12 @@ def test_per_row_gives_one_line_for_each_headline_in_every_format(check):
     assert f"{false['score']:.2f}" in table and f"Score:</small> {false['score']:.2f}" in page
 
 
+def test_score_takes_predicts_lines_without_a_warning(numfill):
+    gold = save("gold.json", [{"news": NEWS, "masked headline": "Fire Hurts ____", "ans": "14"}])
+    numfill("predict", gold, "--ranker-only", "--output", "answers.jsonl")
+    assert "warning" not in numfill("score", "answers.jsonl", gold).err
+
+
 def test_predict_keeps_columns_that_share_a_name(numfill):
     Path("rows.csv").write_text(
         f"ID;note;note;news;headline\n007;a;b;{NEWS};Fire Hurts ___\n", "utf-8"

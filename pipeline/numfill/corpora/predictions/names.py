@@ -20,7 +20,7 @@ _WORD = regex.compile(r"\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|\p{N}+")
 _PREDICTION = regex.compile(r"pred(?:s|icted|ictions?)?(?:ans|answer|value|num|number)?")
 _DETAIL_WORD = regex.compile(
     r"(?:pred)?(?:conf|confidence|(?:log)?prob|proba|probabilit(?:y|ie)|score|logit|likelihood"
-    r"|entropy|margin|correct|calculation|evidence|explanation|before|time|latency|token|id)s?"
+    r"|entropy|margin|correct|calculation|evidence|alternative|explanation|before|time|latency|token|id)s?"
     r"|gold|gt|true|truth|target|ref|reference|expected|actual"
 )
 # Alone, these say nothing about an answer, but `pred_seed1` holds one.
