@@ -70,7 +70,7 @@ def test_per_row_gives_one_line_for_each_headline_in_every_format(check):
 
 
 def test_score_takes_predicts_lines_without_a_warning(numfill):
-    gold = save("gold.json", [{"news": NEWS, "masked headline": "Fire Hurts ____", "ans": "14"}])
+    gold = save("gold.json", [{"news": NEWS, "masked headline": "Fire Hurts ____", "ans": "15"}])
     numfill("predict", gold, "--ranker-only", "--output", "answers.jsonl")
     assert "warning" not in numfill("score", "answers.jsonl", gold).err
 
