@@ -57,7 +57,7 @@ def test_a_moved_run_answers_as_it_did_without_its_inputs(numfill, quick, tiny_c
 
     rows = numfill("predict", "moved", SAMPLE / "test.json").rows
     fields = ["answer", "headline", "calculation", "evidence", "confidence", "alternatives"]
-    assert list(rows[0]) == ["id", *fields]
+    assert list(rows[0]) == ["id", *fields, "in_article"]
     stored, submitted = lines("moved/postprocess/test.jsonl"), load("moved/submit/submission.json")
     for row, before, entry in zip(rows, stored, submitted, strict=True):
         assert (row["answer"], row["calculation"]) == (before["answer"], before["calculation"])
