@@ -91,7 +91,7 @@ def test_lite_is_small_and_checks_a_word_file_and_serves(tmp_path, install, buil
         assert json.loads(call(command, "check", *one_file).stdout)["suggestion"] == "14"
     files = [path for path in command.parents[1].rglob("*") if path.is_file()]
     assert sum(path.stat().st_size for path in files) < 600e6
-    assert not [path for path in files if path.parent.name == "torch"]
+    assert not list(command.parents[1].glob("lib/*/site-packages/torch*"))
     with served(tmp_path, "--ranker-only", command=[command]) as server:
         assert "Try an example" in server.ask("/")[1]
         assert "14 people" in server.ask("/read?name=a.pdf", pdf_file())[1]["news"]
