@@ -56,16 +56,12 @@ def test_only_a_web_pages_story_and_date_are_evidence(check, wrapper):
     more = "<p>It was built in 1994.</p><ul><li>Crews saved 61 cars</li></ul><table><tr><th>Year"
     more += "</th><th>Fires</th></tr><tr><td>2013</td><td>17</td></tr></table>"
     page = web_page(wrapper, f"<p>A ferry fire hurt <b>14</b> people on Sunday.</p>{more}")
-    true = "Fire hurts 14. Crews saved 61 cars. There were 17 fires. It was built 20 years ago."
-    rows = check("a.html", page, true).rows
-    assert len(rows) == 4 and "absent" not in [row["reason"] for row in rows]
-    assert [
-        page[slice(*(row["evidence"][0][k] for k in ("start", "end")))] for row in rows[:2]
-    ] == ["14", "61"]
-    false = (
-        "Fire hurts 99. It hurts 77. Top 10 stories. Cover for 500. Save 41%. It has 55 offices."
-    )
-    assert [row["reason"] for row in check("a.html", page, false).rows] == ["absent"] * 6
+    assert read_document(page).text.split("\n\n") == [
+        *("Oct 7, 2014", PARAGRAPHS[0], "It was built in 1994.", "Crews saved 61 cars"),
+        *("Year, Fires", "2013, Fires: 17."),
+    ]
+    (evidence,) = check("a.html", page, "Ferry Fire Hurts 99").rows[0]["evidence"]
+    assert page[evidence["start"] : evidence["end"]] == "14"
 
 
 FIRE = "<p>A fire on the harbour ferry hurt 14 people on Sunday, the coastguard said.</p>" * 4

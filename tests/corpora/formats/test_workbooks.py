@@ -80,8 +80,8 @@ def test_errors_name_the_sheets(numfill):
 @pytest.mark.parametrize(
     ("changes", "answer"),
     [
-        ([("<v/>", "<v>4</v>")], "4"),
-        ([("<v/>", "<v>0</v>"), SAVED_BY_EXCEL], "0"),
+        ([("<v></v>", "<v>4</v>")], "4"),
+        ([("<v></v>", "<v>0</v>"), SAVED_BY_EXCEL], "0"),
         ([('<c r="C2">', '<c r="C2" t="str">'), SAVED_BY_EXCEL], None),
     ],
 )
@@ -90,7 +90,7 @@ def test_a_formula_gives_its_saved_value(numfill, changes, answer):
 
 
 def test_the_zero_that_xlsxwriter_saves_for_every_formula_is_no_value(numfill):
-    book = with_xml_replaced(workbook(table("=2+2")), ("<v/>", "<v>0</v>"))
+    book = with_xml_replaced(workbook(table("=2+2")), ("<v></v>", "<v>0</v>"))
     assert "a formula with no saved value" in read(numfill, book, code=2)[1]
 
 
