@@ -108,6 +108,8 @@ def test_a_word_file_is_read_as_its_writer_left_it(check):
     run = "<w:r><w:t>{}</w:t></w:r>".format
     changed = f"<w:p>{run('The fire hurt ')}<w:del><w:r><w:delText>41</w:delText></w:r></w:del>"
     changed += f"<w:ins>{run(14)}</w:ins><w:r><w:rPr><w:strike/></w:rPr><w:t> or 90</w:t></w:r>"
+    for unseen in ("vanish", "dstrike"):
+        changed += f"<w:r><w:rPr><w:{unseen}/></w:rPr><w:t> or 99</w:t></w:r>"
     changed += f"{run(' people.')}</w:p>"
     cells = [["$ millions", "2023"], ["Revenue", "842"]]
     table = "".join(

@@ -1,5 +1,6 @@
 """One story from a file, as people keep it: text, Markdown, a web page, Word or PDF."""
 
+import io
 import logging
 import zipfile
 from collections.abc import Callable
@@ -26,6 +27,8 @@ OTHER_FORMATS = (
 # docs/headlines.md states these. A small file may unpack to far more than it seems.
 _MAX_WORD_XML_BYTES, _MAX_PDF_PAGES = 20_000_000, 500
 _BROKEN_WORD = regex.compile(r"(?<![\w-])([\w-]{2,30})- ?\n(\p{Ll}+)")
+# mammoth knows struck-out text, but not hidden or doubly struck text, so those are renamed.
+_UNSEEN = regex.compile(rb"<w:(?:vanish|dstrike)\b")
 _LOCKED = "this file is locked with a password. Save a copy without one"
 
 
@@ -60,9 +63,12 @@ def _word_text(file: DataFile) -> str:
             parts = [each for each in archive.infolist() if "/media/" not in each.filename]
             if sum(each.file_size for each in parts) > _MAX_WORD_XML_BYTES:
                 raise ValueError(f"it unpacks to over {_MAX_WORD_XML_BYTES:,} bytes")
-            html = mammoth.convert_to_html(
-                stream, style_map="strike => del", convert_image=lambda _: []
-            ).value
+            with zipfile.ZipFile(copy := io.BytesIO(), "w") as shown:
+                for part in parts:
+                    shown.writestr(part.filename, _UNSEEN.sub(b"<w:strike", archive.read(part)))
+        html = mammoth.convert_to_html(
+            copy, style_map="strike => del", convert_image=lambda _: []
+        ).value
     except NumfillError:
         raise
     except Exception as error:  # zipfile, the XML parser and mammoth each raise their own.
