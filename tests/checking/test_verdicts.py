@@ -266,17 +266,17 @@ def test_a_number_from_another_story_is_no_support(filler):
 
 
 def test_the_reference_cases_of_meaning(filler, shared):
-    """Every third, of the articles that are not set aside for reporting."""
+    """Of the articles that are not set aside for reporting."""
     cases = [
         case
         for case in lines(shared.parent / "cases/meaning.jsonl")
         if int(hashlib.sha256(str(case["article_id"]).encode()).hexdigest(), 16) % 3
-    ][::3]
+    ]
     verdicts = filler.check_many((case["news"], case["headline"]) for case in cases)
     found = ["supported" if all(v.supported for v in each) else "flagged" for each in verdicts]
     assert sum(
         each == case["expect"] for case, each in zip(cases, found, strict=True)
-    ) >= 0.83 * len(cases)
+    ) >= 0.86 * len(cases)
 
 
 def test_a_summary_of_a_long_article(filler):

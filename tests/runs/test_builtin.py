@@ -104,13 +104,13 @@ def test_it_beats_its_ranker_on_rows_that_it_was_not_fitted_on(numfill, builtin_
     numfill(
         "prepare", "quick", f"data.train={json.dumps(list(map(str, folds)))}", f"data.eval={dev}"
     )
-    rows = lines("runs/quick/prepare/validation.jsonl")[:120]
+    rows = lines("runs/quick/prepare/validation.jsonl")[:200]
 
     def right(filler):
         filled = filler.fill_many((row["news"], row["masked_headline"]) for row in rows)
         return sum(each.answer == row["answer"] for each, row in zip(filled, rows, strict=True))
 
-    assert right(Filler()) >= right(Filler(ranker_only=True)) + 4 >= 104
+    assert right(Filler()) >= right(Filler(ranker_only=True)) + 8 >= 178
 
 
 @pytest.mark.slow
