@@ -121,7 +121,6 @@ class Filler:
 
     def load(self) -> None:
         """Load every model now, so that the first call is as quick as the rest."""
-        self._model.load()
         if self._checker.entailment:
             self._checker.entailment.load()
         self.fill("The fire hurt 14 people.", "Fire Hurts ____")

@@ -1,6 +1,6 @@
 """Commands that use the built-in model, or a finished run, on new headlines."""
 
-from dataclasses import asdict, fields
+from dataclasses import fields
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -94,9 +94,8 @@ def predict(
     """
     from numfill.cli.answering import Input, Output, answer_all, given_rows
     from numfill.corpora.questions import read_blanked_headlines
-    from numfill.corpora.records import Question
     from numfill.filler import Filled, Filler
-    from numfill.report.answers.answered_rows import AnsweredRow, filled_row
+    from numfill.report.answers.answered_rows import filled_rows
 
     run_dir, file = _run_and_file(run_dir, file, has_one_headline=headline is not None)
     read = partial(read_blanked_headlines, skip_bad_rows=skip_bad_rows)
@@ -104,11 +103,7 @@ def predict(
     rows = given_rows(Input(file, news, news_files or [], headline, date, options), read, output)
     names = [field.name for field in fields(Filled)]
     with Filler(run_dir, ranker_only=ranker_only) as filler:
-
-        def fill(batch: list[Question]) -> list[AnsweredRow]:
-            filled = filler.fill_many((row.news, row.headline, row.date) for row in batch)
-            return list(map(filled_row, batch, map(asdict, filled)))
-
+        fill = partial(filled_rows, fill_many=filler.fill_many)
         answer_all(
             rows, fill, Output("predict", names, "doubtful", output_format, output, skip_bad_rows)
         )
@@ -158,9 +153,8 @@ def check(
     """
     from numfill.cli.answering import Input, Output, answer_all, given_rows
     from numfill.corpora.questions import read_finished_headlines
-    from numfill.corpora.records import Question
     from numfill.filler import Filler
-    from numfill.report.answers.answered_rows import AnsweredRow, checked_row, verdict_fields
+    from numfill.report.answers.answered_rows import checked_rows, verdict_fields
 
     run_dir, file = _run_and_file(run_dir, file, has_one_headline=headline is not None)
     read = partial(read_finished_headlines, skip_bad_rows=skip_bad_rows)
@@ -168,16 +162,8 @@ def check(
     rows = given_rows(Input(file, news, news_files or [], headline, date, options), read, output)
     names = verdict_fields(fix=fix, per_row=per_row)
     with Filler(run_dir, ranker_only=ranker_only) as filler:
-
-        def judge(batch: list[Question]) -> list[AnsweredRow]:
-            pairs = ((row.news, row.headline, row.date) for row in batch)
-            return [
-                checked_row(row, list(map(asdict, verdicts)), fix=fix, per_row=per_row)
-                for row, verdicts in zip(
-                    batch, filler.check_many(pairs, threshold=threshold), strict=True
-                )
-            ]
-
+        check_many = partial(filler.check_many, threshold=threshold)
+        judge = partial(checked_rows, check_many=check_many, fix=fix, per_row=per_row)
         shown = Output("check", names, "flagged", output_format, output, skip_bad_rows, per_row)
         needs_a_look = answer_all(rows, judge, shown)
     if strict and needs_a_look:

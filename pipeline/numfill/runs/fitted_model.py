@@ -71,7 +71,8 @@ class FittedModel:
         reranked: Sequence[Shortlist | None] = [None] * len(blanks)
         if blanks and reranker:
             with self._lock:
-                reranked = reranker.rerank(coming, self._extractor_of(reranker))
+                self._extractor = self._extractor or reranker.open_extractor()
+                reranked = reranker.rerank(coming, self._extractor)
         shortlisted = list(all_rows)
         with_candidates = [(row, shortlist.candidates) for row, shortlist in shortlisted]
         if self.predictor:
@@ -85,16 +86,6 @@ class FittedModel:
                 blanks, shortlisted, replies, reranked, strict=True
             )
         ]
-
-    def load(self) -> None:
-        """The reranker's model, which would wait for a row that the ranker is unsure of."""
-        if self.reranker:
-            with self._lock:
-                self._extractor_of(self.reranker)
-
-    def _extractor_of(self, reranker: Reranker) -> Extractor:
-        self._extractor = self._extractor or reranker.open_extractor()
-        return self._extractor
 
     def close(self) -> None:
         """Free the language models' memory. A later call loads them again."""

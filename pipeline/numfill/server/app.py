@@ -6,7 +6,8 @@ import json
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO, TypeVar
 
@@ -23,7 +24,7 @@ from numfill.corpora.stories import as_plain_text, read_story
 from numfill.documents.web_pages import is_a_web_page
 from numfill.errors import NumfillError
 from numfill.filler import Filler
-from numfill.report.answers.answered_rows import AnsweredRow, checked_row, filled_row
+from numfill.report.answers.answered_rows import AnsweredRow, checked_rows, filled_rows
 from numfill.report.answers.page import as_review
 from numfill.report.rendering import load_template
 from numfill.server.gate import MAX_BODY_BYTES, Gate, refusal
@@ -65,6 +66,13 @@ def build_app(
     async def in_turn(work: Callable[[], Result]) -> Result:
         return await asyncio.get_running_loop().run_in_executor(worker, work)
 
+    def filled(body: Row | list[Row]) -> list[AnsweredRow]:
+        return filled_rows(_questions(body), filler.fill_many)
+
+    def checked(body: Row | list[Row], fix: bool, threshold: float) -> list[AnsweredRow]:
+        check_many = partial(filler.check_many, threshold=threshold)
+        return checked_rows(_questions(body), check_many, fix=fix, per_row=True)
+
     @app.get("/", include_in_schema=False)
     async def page() -> HTMLResponse:
         html = load_template("serve.html.j2").render(needs_token=bool(token))
@@ -79,7 +87,7 @@ def build_app(
     @app.post("/predict", response_model=FilledRow | list[FilledRow])
     async def predict(body: Annotated[Rows, Body()]) -> Response:
         """Fill the blank in a headline, or in each of a list."""
-        return _reply(body, await in_turn(lambda: _fill(filler, _questions(body))))
+        return _reply(body, await in_turn(lambda: filled(body)))
 
     @app.post("/check", response_model=CheckedRow | list[CheckedRow])
     async def check(
@@ -88,7 +96,7 @@ def build_app(
         threshold: Annotated[float, Query(ge=0, le=1)] = 0.5,
     ) -> Response:
         """Check the numbers of a headline or a summary, or of each in a list."""
-        return _reply(body, await in_turn(lambda: _check(filler, _questions(body), fix, threshold)))
+        return _reply(body, await in_turn(lambda: checked(body, fix, threshold)))
 
     @app.post("/read", openapi_extra={"requestBody": _A_FILE})
     async def read(request: Request, name: Annotated[str, Query(max_length=300)]) -> Story:
@@ -102,8 +110,8 @@ def build_app(
 
         def work() -> str:
             if ANY_BLANK.search(body.headline):
-                return as_review(_fill(filler, _questions(body))[0])
-            return as_review(_check(filler, _questions(body), True, 0.5)[0])
+                return as_review(filled(body)[0])
+            return as_review(checked(body, fix=True, threshold=0.5)[0])
 
         return HTMLResponse(await in_turn(work))
 
@@ -116,19 +124,6 @@ def _questions(body: Row | list[Row]) -> list[Question]:
     return [
         Question(position if row.id is None else row.id, row.news, row.headline, row.date)
         for position, row in enumerate(body if isinstance(body, list) else [body])
-    ]
-
-
-def _fill(filler: Filler, rows: list[Question]) -> list[AnsweredRow]:
-    filled = filler.fill_many((row.news, row.headline, row.date) for row in rows)
-    return list(map(filled_row, rows, map(asdict, filled)))
-
-
-def _check(filler: Filler, rows: list[Question], fix: bool, threshold: float) -> list[AnsweredRow]:
-    pairs = ((row.news, row.headline, row.date) for row in rows)
-    return [
-        checked_row(row, list(map(asdict, verdicts)), fix=fix, per_row=True)
-        for row, verdicts in zip(rows, filler.check_many(pairs, threshold=threshold), strict=True)
     ]
 
 

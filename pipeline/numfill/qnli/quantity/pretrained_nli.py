@@ -55,15 +55,11 @@ class PretrainedNli:
         self._scores: dict[str, LogProbs] = dict(self._journal.entries) if self._journal else {}
 
     def log_probs(self, pairs: Sequence[Statements]) -> list[LogProbs]:
-        def missing() -> list[Statements]:
-            return list(dict.fromkeys(pair for pair in pairs if digest(pair) not in self._scores))
-
-        if self._int8 and missing():
-            self._score_in_int8(
-                [pair for pair in missing() if self._int8.reads_whole(*pair)], self._int8
-            )
-        if missing():
-            self._score_in_transformers(missing())
+        missing = list(dict.fromkeys(pair for pair in pairs if digest(pair) not in self._scores))
+        if self._int8 and (short := [pair for pair in missing if self._int8.reads_whole(*pair)]):
+            self._score_in_int8(short, self._int8)
+        if rest := [pair for pair in missing if digest(pair) not in self._scores]:
+            self._score_in_transformers(rest)
         return [self._scores[digest(pair)] for pair in pairs]
 
     def _score_in_int8(self, pairs: Sequence[Statements], model: Entailment) -> None:

@@ -2,14 +2,16 @@
 
 import json
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 from numfill.corpora.records import BLANK, Question
 
 # The fields of a `Filled` or a `Verdict`.
 Line = dict[str, Any]
+# A `Filler`'s `fill_many` or `check_many`. This package lies below it, and cannot import it.
+_Asking = Callable[[Any], Sequence[Any]]
 # Below this confidence, a filled number is shown as one to look at.
 _DOUBTFUL_BELOW = 0.5
 
@@ -49,7 +51,22 @@ def skipped_row(question: Question) -> AnsweredRow:
     return AnsweredRow(question, [{"error": question.error}], "", [])
 
 
-def filled_row(question: Question, line: Line) -> AnsweredRow:
+def filled_rows(rows: Sequence[Question], fill_many: _Asking) -> list[AnsweredRow]:
+    filled = fill_many((row.news, row.headline, row.date) for row in rows)
+    return list(map(_filled_row, rows, map(asdict, filled)))
+
+
+def checked_rows(
+    rows: Sequence[Question], check_many: _Asking, *, fix: bool, per_row: bool
+) -> list[AnsweredRow]:
+    checked = check_many((row.news, row.headline, row.date) for row in rows)
+    return [
+        _checked_row(row, list(map(asdict, verdicts)), fix=fix, per_row=per_row)
+        for row, verdicts in zip(rows, checked, strict=True)
+    ]
+
+
+def _filled_row(question: Question, line: Line) -> AnsweredRow:
     answer, confidence = line["answer"], line["confidence"]
     start = question.headline.index("___")  # A typed blank may be as short as this.
     is_flagged = not line["in_article"] or confidence < _DOUBTFUL_BELOW
@@ -78,8 +95,8 @@ def verdict_fields(*, fix: bool, per_row: bool = False) -> list[str]:
     return names.split() + ["fixed_headline"] * fix
 
 
-def checked_row(
-    question: Question, verdicts: Sequence[Line], *, fix: bool, per_row: bool = False
+def _checked_row(
+    question: Question, verdicts: Sequence[Line], *, fix: bool, per_row: bool
 ) -> AnsweredRow:
     lines = [{name: each[name] for name in verdict_fields(fix=fix)} for each in verdicts]
     findings = [
